@@ -1,0 +1,1 @@
+"""Builds and their catalog; kernel lookup; coverage, comparison and history."""

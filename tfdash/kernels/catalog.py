@@ -1,0 +1,50 @@
+"""The builds that ship with tfdash. Each is loaded when first asked for."""
+
+import os
+import re
+from functools import cache
+from typing import Any
+
+from tfdash.findings import InputError
+from tfdash.kernels.build import Build
+from tfdash.kernels.build_file import read_bundled, read_manifest
+
+FOLDER = os.path.join(os.path.dirname(__file__), "builds")
+SUFFIX = ".tfbuild"
+
+
+def release_of(version: str) -> tuple[int, ...]:
+    """`2.10.1` and `2.10-directml` as (2, 10); empty where there is no version."""
+    found = re.match(r"([0-9]{1,4})\.([0-9]{1,4})", version)
+    return tuple(map(int, found.groups())) if found else ()
+
+
+@cache
+def names() -> tuple[str, ...]:
+    """Every bundled build, oldest first."""
+    found = (file.removesuffix(SUFFIX) for file in os.listdir(FOLDER) if file.endswith(SUFFIX))
+    return tuple(sorted(found, key=lambda name: (release_of(name), name)))
+
+
+def releases() -> list[str]:
+    """The Linux CUDA wheels alone, oldest first."""
+    return [name for name in names() if "-" not in name]
+
+
+def newest() -> str:
+    return releases()[-1]
+
+
+def path_of(name: str) -> str:
+    return os.path.join(FOLDER, name + SUFFIX)
+
+
+def manifests() -> list[dict[str, Any]]:
+    return [read_manifest(path_of(name)) for name in names()]
+
+
+@cache
+def bundled(name: str) -> Build:
+    if name not in names():
+        raise InputError(f'There is no build or file "{name}". `tfdash builds` lists the bundled ones.')
+    return read_bundled(path_of(name))

@@ -1,0 +1,70 @@
+"""Data types: enum numbers inside, `float32` on screen, `DT_FLOAT` in JSON."""
+
+from functools import cache
+
+from tfdash.findings import InputError
+from tfdash.protos.mistakes import did_you_mean
+from tfdash.protos.schema import pool
+
+FIRST_REF = 100
+_PYTHON_NAMES = {"float": "float32", "double": "float64", "half": "float16"}
+_COMMON_FIRST = (
+    "float32 float16 bfloat16 float64 int8 int16 int32 int64 uint8 uint16 uint32 uint64 bool "
+    "complex64 complex128 string resource variant"
+)
+
+
+@cache
+def _enum_names() -> dict[int, str]:
+    return {v.number: v.name for v in pool().FindEnumTypeByName("tensorflow.DataType").values}
+
+
+def enum_name(dtype: int) -> str:
+    return _enum_names().get(dtype, str(dtype))
+
+
+@cache
+def dtype_name(dtype: int) -> str:
+    stem, ref, _ = enum_name(dtype).removeprefix("DT_").lower().partition("_ref")
+    return _PYTHON_NAMES.get(stem, stem) + ref
+
+
+@cache
+def _numbers() -> dict[str, int]:
+    return {
+        spelling: number
+        for number, name in _enum_names().items()
+        for spelling in (name.lower(), name.lower().removeprefix("dt_"), dtype_name(number))
+    }
+
+
+def parse_dtype(text: str) -> int:
+    number = _numbers().get(text.strip().lower().removeprefix("tf."))
+    if not number:
+        hint = did_you_mean(text, map(dtype_name, all_dtypes()))
+        raise InputError(f'There is no dtype "{text}".{hint or " Write it like float32."}')
+    return number
+
+
+@cache
+def dtype_order(dtype: int) -> tuple[int, int]:
+    """Sort key that puts the dtypes people use most first."""
+    common, name = _COMMON_FIRST.split(), dtype_name(dtype)
+    return common.index(name) if name in common else len(common), dtype
+
+
+@cache
+def all_dtypes() -> tuple[int, ...]:
+    return tuple(sorted((n for n in _enum_names() if 0 < n < FIRST_REF), key=dtype_order))
+
+
+def nearest_dtypes(dtype: int, choices: list[int]) -> list[int]:
+    """`choices`, best replacement for `dtype` first: its own family, then the commonest."""
+
+    def family(number: int) -> str:
+        return dtype_name(number).lstrip("bu")[:3]
+
+    wide = ("float32", "int32", "int64")
+    return sorted(
+        choices, key=lambda n: (family(n) != family(dtype), dtype_name(n) not in wide, dtype_order(n))
+    )

@@ -1,0 +1,31 @@
+"""How much input tfdash takes. Each limit is well above what real files need."""
+
+from tfdash.findings import InputError
+
+MIB = 1 << 20
+
+CONFIG_BYTES = 1 * MIB
+REGISTRY_BYTES = 64 * MIB
+MODEL_BYTES = 1024 * MIB
+TEXT_MODEL_BYTES = 64 * MIB
+ERROR_BYTES = 8 * MIB
+LINK_CHARACTERS = 8000
+NESTING = 60
+CONFIG_ENTRIES = 5000
+KERNELS = 500_000
+KERNELS_PER_OP = 20_000
+DEVICE_TYPES = 64
+NODES = 2_000_000
+FUNCTION_BINDINGS = 64
+CARDS = 64
+SLICES = 1024
+
+
+def check_size(name: str, size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InputError(f"{name}: larger than {limit // MIB:,} MiB, the limit for {what}.")
+
+
+def check_count(name: str, count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"{name}: {count:,} {what} are past the limit of {limit:,}.")

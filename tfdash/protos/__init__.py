@@ -1,0 +1,1 @@
+"""The schema, and reading, writing, editing and comparing messages in any form."""

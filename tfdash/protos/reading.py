@@ -1,0 +1,239 @@
+"""The one reader: any form of any message in, a Document or a clear refusal out."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from google.protobuf.message import DecodeError
+
+from tfdash import limits
+from tfdash.findings import InputError, listed
+from tfdash.protos.document import Document
+from tfdash.protos.links import find_link_code, unpack_link_code
+from tfdash.protos.parsers import Unparsable, parse_binary, parse_delimited, parse_json, parse_text
+from tfdash.protos.ranking import CLEAN, Doubt, doubt
+from tfdash.protos.schema import (
+    KERNEL_TYPES,
+    TYPES,
+    Message,
+    message_class,
+    serialize,
+    type_of,
+    unpacked,
+)
+from tfdash.protos.wrappings import LITERALS, STRUCTURED, undecorated, without_comments
+from tfdash.protos.writing import one_line
+
+INPUT_FORMS = ("binary", "delimited", *dict.fromkeys(w.form for w in STRUCTURED + LITERALS))
+
+# With no type given, a reading that is mostly unknown fields is some other message.
+_MOST_UNKNOWN = 0.5
+
+
+class AmbiguousInput(InputError):
+    """The input is equally good as each of `readings`."""
+
+    def __init__(self, name: str, readings: list[Document]) -> None:
+        self.readings = readings
+        flag = "--type" if len({reading.type for reading in readings}) > 1 else "--from"
+        lines = [f"  {r.type} ({r.form}): {one_line(r.message)[:300] or '(empty)'}" for r in readings]
+        heading = f"{name}: valid in {len(readings)} ways. Say which with {flag}:"
+        super().__init__("\n".join([heading, *lines]))
+
+
+class _Reading(NamedTuple):
+    form: str
+    messages: list[Message]
+    doubt: Doubt = CLEAN
+
+
+def decode(data: bytes) -> str | None:
+    """The text in `data`, or None where it is binary or in a legacy encoding."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError:
+        return None
+    return None if re.search(r"[\x00-\x08\x0e-\x19\x1c-\x1f]", text) else text
+
+
+def not_unicode(data: bytes) -> str | None:
+    """The complaint about text that was saved in a legacy encoding."""
+    if data.isascii() or re.search(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", data):
+        return None
+    return "the text is not UTF-8 or UTF-16. Save it as UTF-8."
+
+
+def read(
+    data: bytes, name: str = "input", types: Sequence[str] = TYPES, form: str | None = None
+) -> Document:
+    """Open `data` as one of `types`. Raises `AmbiguousInput` rather than guess between readings."""
+    if not set(types) & set(KERNEL_TYPES):
+        limits.check_size(name, len(data), limits.CONFIG_BYTES * 8, "a config written out")
+    limits.check_size(name, len(data), limits.REGISTRY_BYTES, "a message")
+    text = decode(data)
+    if text and (code := find_link_code(text)):
+        return read_link(code, name, types)
+    try:
+        readings = _readings(data, text, types, form)
+    except Unparsable as error:
+        raise InputError(error.located(name)) from None
+    has_comments = bool(text and without_comments(text) != text)
+    documents = [
+        Document(name, _single(name, reading), reading.form, data, has_comments)
+        for reading in readings
+    ]
+    if len(documents) > 1 and not any(document.message.ByteSize() for document in documents):
+        raise InputError(f"{name}: there is no message in it. For an empty one, give its --type.")
+    if len(documents) > 1:
+        raise AmbiguousInput(name, documents)
+    return documents[0]
+
+
+def read_link(code: str, name: str = "link", types: Sequence[str] = TYPES) -> Document:
+    type_name, data = unpack_link_code(code)
+    if type_name not in types:
+        raise InputError(f"{name}: the link holds a {type_name}, not a {listed(types, 'or')}.")
+    return Document(name, read(data, name, [type_name], "binary").message)
+
+
+def _readings(data: bytes, text: str | None, types: Sequence[str], form: str | None) -> list[_Reading]:
+    """The readings that are best, and equally good."""
+    if form in ("binary", "delimited") or text is None:
+        if not form and not _exact_binary(data, types) and (cause := not_unicode(data)):
+            raise Unparsable(cause)
+        return _best_binary([("binary", data)], types, form)
+    try:
+        return _text_readings(undecorated(text), types, form)
+    except Unparsable:
+        # A short binary message can happen to be printable.
+        if not form and (exact := _exact_binary(data, types)):
+            return exact
+        if not form and not text.isascii() and b"\0" in data:  # binary that passed for UTF-16
+            with suppress(Unparsable):
+                return _best_binary([("binary", data)], types, form)
+        raise
+
+
+def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_Reading]:
+    for wrapping in STRUCTURED:
+        if form in (None, wrapping.form) and isinstance(body := wrapping.unwrap(text), str):
+            parse = parse_text if wrapping.syntax == "text" else parse_json
+            readings, errors = [], []
+            for name in types:
+                try:
+                    readings.append(_Reading(wrapping.form, [parse(body, name)]))
+                except Unparsable as error:
+                    errors.append(error)
+            if readings:
+                return readings
+            # The type that got furthest, or else has a near miss, is the one that was meant.
+            raise max(errors, key=lambda e: (e.line or 1 << 62, e.column, "Did you" in str(e)))
+    bodies, errors = [], []
+    for wrapping in LITERALS:
+        try:
+            if form in (None, wrapping.form) and isinstance(data := wrapping.unwrap(text), bytes):
+                bodies.append((wrapping.form, data))
+        except Unparsable as error:
+            if not bodies:
+                errors.append(error)
+    try:
+        if bodies:
+            return _best_binary(bodies, types, None)
+    except Unparsable as error:
+        errors.append(error)
+    raise errors[0] if errors else _unrecognised(text, types, form)
+
+
+def _unrecognised(text: str, types: Sequence[str], form: str | None) -> Unparsable:
+    line = len(re.findall(r"\n", re.split(r"\S", without_comments(text), maxsplit=1)[0])) + 1
+    forms = form or "text format, JSON, hex, base64, a byte literal or a known log line"
+    return Unparsable(f"not a {listed(types, 'or')} in {forms}.", line, 1)
+
+
+def _binary_readings(form: str, data: bytes, types: Sequence[str]) -> Iterator[_Reading]:
+    for name in types:
+        if name not in KERNEL_TYPES and len(data) > limits.CONFIG_BYTES and len(types) > 1:
+            continue
+        with suppress(Unparsable, DecodeError):
+            message = parse_binary(data, name)
+            yield _Reading(form, [message], _doubt(message, types))
+        # A stream of KernelDefs is a KernelList too.
+        for part in ("KernelList", "KernelDef") if name == "KernelList" else (name,):
+            if form == "binary" and (part == name or part not in types):
+                with suppress(Unparsable, DecodeError):
+                    if messages := parse_delimited(data, part):
+                        worst = max(_doubt(message, types) for message in messages[:20])
+                        if part != name:
+                            messages = [message_class(name)(kernel=messages)]
+                        yield _Reading("delimited", messages, worst)
+
+
+def _doubt(message: Message, types: Sequence[str]) -> Doubt:
+    try:
+        return doubt(message)
+    except InputError:  # an undeclared adapter: refused by name if this reading wins
+        plausible = len(types) == 1 or b"type.googleapis.com/" in serialize(message)
+        return Doubt(not plausible, 0.0)
+
+
+def _exact_binary(data: bytes, types: Sequence[str]) -> list[_Reading]:
+    """Readings that protobuf would have written exactly so."""
+    readings = _binary_readings("binary", data, types)
+    return [r for r in readings if r.doubt == CLEAN and data.endswith(serialize(r.messages[0]) or b"\0")]
+
+
+def _best_binary(bodies: list[tuple[str, bytes]], types: Sequence[str], only: str | None) -> list[_Reading]:
+    readings = [r for form, data in bodies for r in _binary_readings(form, data, types)]
+    readings = [r for r in readings if only in (None, r.form)]
+    if len(types) > 1:
+        readings = [r for r in readings if r.doubt <= Doubt(False, _MOST_UNKNOWN)]
+    least = min((reading.doubt for reading in readings), default=None)
+    form, data = bodies[0]
+    if least is None or (least > Doubt(False, _MOST_UNKNOWN) and not only):
+        _refuse_if_misread(data, types)
+    if least is None:
+        (parse_delimited if only == "delimited" else parse_binary)(data, types[0])
+        raise Unparsable(
+            f"this {form} data is not clearly a {listed(types, 'or')}. If you know, give --type."
+        )
+    distinct = {
+        (type_of(r.messages[0]), *map(serialize, r.messages)): r
+        for r in reversed(readings)
+        if r.doubt == least
+    }
+    return list(reversed(distinct.values()))
+
+
+def _refuse_if_misread(data: bytes, types: Sequence[str]) -> None:
+    """Name the cause where the bytes are clean as another type, or clean backwards."""
+    others = [name for name in TYPES if name not in types]
+    if clean := _exact_binary(data, others):
+        found = listed(dict.fromkeys(type_of(reading.messages[0]) for reading in clean), "or")
+        raise Unparsable(f"these bytes are a {found}, not a {listed(types, 'or')}.")
+    if 4 < len(data) < 200 and (clean := _exact_binary(data[::-1], types)):
+        raise Unparsable(
+            f"these bytes are in reverse order: backwards they are a "
+            f"{type_of(clean[0].messages[0])}. Reverse them: {data[::-1].hex()}"
+        )
+
+
+def _single(name: str, reading: _Reading) -> Message:
+    first, count = reading.messages[0], len(reading.messages)
+    if count > 1 and type_of(first) == "KernelDef":
+        return message_class("KernelList")(kernel=reading.messages)
+    if count > 1:
+        raise InputError(
+            f"{name}: a stream of {count:,} length-delimited messages, where one config was "
+            "expected. Write each to a file of its own."
+        )
+    if type_of(first) == "PlatformConfigMap":
+        for platform in first.platform_configs.values():
+            if (adapter := platform.source_adapter_config).type_url:
+                try:
+                    # Packed by another writer, its maps may be in any order.
+                    adapter.value = serialize(unpacked(adapter))
+                except (InputError, DecodeError) as error:
+                    raise InputError(f"{name}: {error}") from None
+    return first

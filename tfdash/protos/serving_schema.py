@@ -1,0 +1,87 @@
+"""TF Serving's platform config. No wheel has the adapter messages, so they are declared here.
+
+Names, numbers and types are those of platform_config.proto, session_bundle_config.proto and
+saved_model_bundle_source_adapter.proto in tensorflow/serving.
+"""
+
+from google.protobuf.descriptor_pb2 import DescriptorProto, FileDescriptorProto
+
+_INT32, _INT64 = ".google.protobuf.Int32Value", ".google.protobuf.Int64Value"
+
+# message: {field: (number, type)}. A trailing * marks a repeated field.
+_MESSAGES = {
+    "PlatformConfigMap": {"platform_configs": (1, "PlatformConfigsEntry*")},
+    "PlatformConfig": {"source_adapter_config": (1, ".google.protobuf.Any")},
+    "SavedModelBundleSourceAdapterConfig": {"legacy_config": (1000, "SessionBundleConfig")},
+    "SessionBundleConfig": {
+        "session_target": (1, "string"),
+        "session_config": (2, ".tensorflow.ConfigProto"),
+        "batching_parameters": (3, "BatchingParameters"),
+        "session_run_load_threadpool_index": (4, _INT32),
+        "experimental_transient_ram_bytes_during_load": (5, "uint64"),
+        "saved_model_tags": (6, "string*"),
+        "experimental_fixed_input_tensors": (778, ".tensorflow.NamedTensorProto*"),
+        "enable_model_warmup": (779, "bool"),
+        "model_warmup_options": (780, "ModelWarmupOptions"),
+        "enable_session_metadata": (781, "bool"),
+        "remove_unused_fields_from_bundle_metagraph": (782, "bool"),
+        "prefer_tflite_model": (783, "bool"),
+        "resource_estimation_uses_validation_result": (784, "bool"),
+        "num_tflite_interpreters": (785, "int32"),
+        "num_tflite_interpreters_per_pool": (786, "int32"),
+        "num_tflite_pools": (787, "int32"),
+        "wrap_session_with_no_threading_params": (788, "bool"),
+        "enable_per_model_batching_params": (789, "bool"),
+        "enable_saved_model_config": (790, "bool"),
+    },
+    "BatchingParameters": {
+        "max_batch_size": (1, _INT64),
+        "batch_timeout_micros": (2, _INT64),
+        "max_enqueued_batches": (3, _INT64),
+        "num_batch_threads": (4, _INT64),
+        "thread_pool_name": (5, ".google.protobuf.StringValue"),
+        "allowed_batch_sizes": (6, "int64*"),
+        "pad_variable_length_inputs": (7, "bool"),
+        "enable_large_batch_splitting": (8, ".google.protobuf.BoolValue"),
+        "max_execution_batch_size": (9, _INT64),
+    },
+    "ModelWarmupOptions": {
+        "num_request_iterations": (1, _INT32),
+        "num_model_warmup_threads": (2, _INT32),
+        "model_name": (3, "string"),
+        "model_version": (4, "int64"),
+        "enable_all_batch_sizes_warmup": (5, "bool"),
+    },
+}
+
+
+def serving_file() -> FileDescriptorProto:
+    file = FileDescriptorProto(
+        name="tfdash/serving.proto",
+        package="tensorflow.serving",
+        syntax="proto3",
+        dependency=[
+            "google/protobuf/any.proto",
+            "google/protobuf/wrappers.proto",
+            "tensorflow/core/protobuf/config.proto",
+            "tensorflow/core/protobuf/named_tensor.proto",
+        ],
+        message_type=[_declare(name, fields) for name, fields in _MESSAGES.items()],
+    )
+    entry = _declare("PlatformConfigsEntry", {"key": (1, "string"), "value": (2, "PlatformConfig")})
+    entry.options.map_entry = True
+    file.message_type[0].nested_type.append(entry)
+    return file
+
+
+def _declare(name: str, fields: dict[str, tuple[int, str]]) -> DescriptorProto:
+    message = DescriptorProto(name=name)
+    for field_name, (number, declared) in fields.items():
+        field = message.field.add(name=field_name, number=number)
+        field.label = field.LABEL_REPEATED if declared.endswith("*") else field.LABEL_OPTIONAL
+        kind = declared.rstrip("*")
+        if kind.islower():
+            field.type = getattr(field, f"TYPE_{kind.upper()}")
+        else:
+            field.type, field.type_name = field.TYPE_MESSAGE, kind
+    return message
