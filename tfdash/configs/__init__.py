@@ -1,0 +1,1 @@
+"""Session and run configs: field help, checks, the GPU split and exports."""

@@ -1,0 +1,121 @@
+"""Four message types hold a session's settings. Every rule is written once, for the ConfigProto."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from tfdash.findings import Edit, Finding, InputError
+from tfdash.protos.diff import diff
+from tfdash.protos.document import Document
+from tfdash.protos.edits import apply_edits
+from tfdash.protos.paths import join, keyed
+from tfdash.protos.schema import (
+    ADAPTER_URL,
+    SESSION_TYPES,
+    Message,
+    adopt,
+    message_class,
+    serialize,
+    type_of,
+    unpacked,
+)
+
+ENTRIES = "gpu_options.experimental.virtual_devices"
+_PLACE_IN_SESSION = {"GPUOptions": "gpu_options", "VirtualDevices": f"{ENTRIES}[0]"}
+_WIDER = {"VirtualDevices": "GPUOptions", "GPUOptions": "ConfigProto"}
+
+
+def session_of(message: Message) -> Message:
+    """The ConfigProto that the message is, is part of, or holds."""
+    kind, config = type_of(message), message_class("ConfigProto")()
+    if kind not in SESSION_TYPES:
+        raise InputError(f"A {kind} holds no session settings. Give a ConfigProto or a part of one.")
+    if kind == "ConfigProto":
+        return message
+    if kind == "GPUOptions":
+        config.gpu_options.CopyFrom(message)
+    elif kind == "VirtualDevices":
+        config.gpu_options.experimental.virtual_devices.append(message)
+    else:
+        config.CopyFrom(_adapter(message).legacy_config.session_config)
+    return config
+
+
+def platform_key(platforms: Message) -> str:
+    """The platform whose session is shown and edited."""
+    keys = platforms.platform_configs
+    return "tensorflow" if "tensorflow" in keys else min(keys, default="tensorflow")
+
+
+def _adapter(platforms: Message) -> Message:
+    packed = adopt(platforms).platform_configs[platform_key(platforms)].source_adapter_config
+    packed.type_url = packed.type_url or ADAPTER_URL
+    return unpacked(packed)
+
+
+def as_type(message: Message, type_name: str) -> Message:
+    """The session settings as another of the four types, as far as that can hold them."""
+    if type_name == type_of(message):
+        return message
+    return _holding(message_class(type_name)(), session_of(message))
+
+
+def left_out(message: Message, type_name: str) -> list[str]:
+    """The fields that `as_type` cannot carry."""
+    kept = session_of(as_type(message, type_name))
+    if type_name == type_of(message):
+        return []
+    there_and_back = _holding(type(message)(), kept)
+    return [change.path for change in diff(message, there_and_back) if change.left is not None]
+
+
+def _holding(message: Message, config: Message) -> Message:
+    kind = type_of(message)
+    if kind == "ConfigProto":
+        return config
+    if kind == "GPUOptions":
+        return adopt(config.gpu_options)
+    if kind == "VirtualDevices":
+        return adopt(next(iter(config.gpu_options.experimental.virtual_devices), type(message)()))
+    platforms, adapter = adopt(message), _adapter(message)
+    adapter.legacy_config.session_config.CopyFrom(config)
+    packed = platforms.platform_configs[platform_key(message)].source_adapter_config
+    packed.type_url, packed.value = packed.type_url or ADAPTER_URL, serialize(adapter)
+    return platforms
+
+
+def with_session(document: Document, config: Message) -> Document:
+    """The document holding `config`. Where its type cannot, it becomes the next that can."""
+    message = _holding(document.message, config)
+    while type_of(message) in _WIDER and not _says_the_same(session_of(message), config):
+        message = as_type(config, _WIDER[type_of(message)])
+    return document.holding(message)
+
+
+def _says_the_same(lifted: Message, config: Message) -> bool:
+    return serialize(lifted) == serialize(config) or not config.ByteSize()
+
+
+def edit_session(document: Document, edits: Iterable[Edit]) -> Document:
+    """Make edits whose paths start at the ConfigProto."""
+    return with_session(document, apply_edits(session_of(document.message), edits))
+
+
+def rebased(finding: Finding, message: Message) -> Finding:
+    """A finding about the ConfigProto, with its paths as they are in `message`."""
+    paths = [_path_in(message, edit.path) for edit in finding.edits]
+    edits = [Edit(path, e.value) for path, e in zip(paths, finding.edits, strict=True) if path]
+    return replace(
+        finding,
+        path=_path_in(message, finding.path),
+        edits=tuple(edits) if all(paths) else (),
+    )
+
+
+def _path_in(message: Message, path: str) -> str:
+    if type_of(message) == "PlatformConfigMap":
+        platform = keyed("platform_configs", platform_key(message))
+        return path and join(f"{platform}.source_adapter_config.legacy_config.session_config", path)
+    place = _PLACE_IN_SESSION.get(type_of(message))
+    if place is None:
+        return path
+    return path.removeprefix(f"{place}.") if path.startswith(f"{place}.") else ""
