@@ -1,0 +1,48 @@
+"""TensorFlow's answers about kernels, configs and GPU splits, without TensorFlow.
+
+The names in `__all__` are the public API; docs/reference.md describes them.
+"""
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from tfdash.api import (
+        Build,
+        Card,
+        Document,
+        Edit,
+        Finding,
+        InputError,
+        check_model,
+        lint,
+        load_build,
+        lookup,
+        read,
+        split,
+        write,
+    )
+
+__all__ = [
+    "Build",
+    "Card",
+    "Document",
+    "Edit",
+    "Finding",
+    "InputError",
+    "check_model",
+    "lint",
+    "load_build",
+    "lookup",
+    "read",
+    "split",
+    "write",
+]
+
+
+def __getattr__(name: str) -> Any:
+    # On first use, so that a command, which starts by importing this package, pays for none of it.
+    if name not in __all__:
+        raise AttributeError(f"module 'tfdash' has no attribute {name!r}")
+    from tfdash import api
+
+    return getattr(api, name)

@@ -30,6 +30,10 @@ class Target(NamedTuple):
     release: tuple[int, ...]
     pool: Any
 
+    @classmethod
+    def of(cls, build: Any) -> "Target":
+        return cls(build.name, build.release, build.schema_pool)
+
 
 def lint_config(
     document: Document,

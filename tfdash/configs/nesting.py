@@ -1,6 +1,6 @@
 """Four message types hold a session's settings. Every rule is written once, for the ConfigProto."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from tfdash.findings import Edit, Finding, InputError
@@ -66,6 +66,17 @@ def left_out(message: Message, type_name: str) -> list[str]:
         return []
     there_and_back = _holding(type(message)(), kept)
     return [change.path for change in diff(message, there_and_back) if change.left is not None]
+
+
+def comparable(documents: Sequence[Document]) -> list[Message]:
+    """The messages as one type. Parts of a session are compared in their place in the whole."""
+    types = list(dict.fromkeys(document.type for document in documents))
+    if len(types) == 1:
+        return [document.message for document in documents]
+    if not set(types) <= set(SESSION_TYPES):
+        raise InputError(f"A {' and a '.join(types)} cannot be compared. Give messages of one type.")
+    common = "PlatformConfigMap" if "PlatformConfigMap" in types else "ConfigProto"
+    return [as_type(document.message, common) for document in documents]
 
 
 def _holding(message: Message, config: Message) -> Message:

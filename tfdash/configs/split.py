@@ -94,3 +94,7 @@ def default_mib(card: Card) -> int:
     by_capability = {7: 1050, 8: 1536, 9: 1800}.get(min(int(card.capability), 9), 500)
     reserve = 225 if card.free_mib < 2048 else by_capability
     return card.free_mib - reserve if reserve < card.free_mib else card.free_mib
+
+
+def format_mib(memory_bytes: int) -> str:
+    return f"{memory_bytes // MIB:,}"

@@ -1,5 +1,6 @@
 """A build: one TensorFlow installation's kernels, ops and schema."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
@@ -78,6 +79,17 @@ class Build:
     @property
     def is_partial(self) -> bool:
         return self.op_rows is None
+
+    @property
+    def release(self) -> tuple[int, ...]:
+        return release_of(self.version)
+
+    @property
+    def accelerator(self) -> str:
+        """The device type that a user of this build most likely cares about."""
+        placeable = [device for device in self.main_devices if not device.endswith("_JIT")]
+        plug_ins = [device for device in placeable if device not in ("CPU", "GPU")]
+        return next(iter(plug_ins or placeable[::-1] or self.devices), "GPU")
 
     def op(self, name: str) -> Op:
         """The op by that name. One that the build lacks has no definition and no kernels."""
@@ -167,6 +179,12 @@ class Build:
             self._memo[compute, args] = compute(self, *args)
         answer: T = self._memo[compute, args]
         return answer
+
+
+def release_of(version: str) -> tuple[int, ...]:
+    """`2.10.1` and `2.10-directml` as (2, 10); empty where there is no version."""
+    found = re.match(r"([0-9]{1,4})\.([0-9]{1,4})", version)
+    return tuple(map(int, found.groups())) if found else ()
 
 
 def kernel_defs(message: Message) -> Any:

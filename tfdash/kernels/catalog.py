@@ -1,22 +1,15 @@
 """The builds that ship with tfdash. Each is loaded when first asked for."""
 
 import os
-import re
 from functools import cache
 from typing import Any
 
 from tfdash.findings import InputError
-from tfdash.kernels.build import Build
+from tfdash.kernels.build import Build, release_of
 from tfdash.kernels.build_file import read_bundled, read_manifest
 
 FOLDER = os.path.join(os.path.dirname(__file__), "builds")
 SUFFIX = ".tfbuild"
-
-
-def release_of(version: str) -> tuple[int, ...]:
-    """`2.10.1` and `2.10-directml` as (2, 10); empty where there is no version."""
-    found = re.match(r"([0-9]{1,4})\.([0-9]{1,4})", version)
-    return tuple(map(int, found.groups())) if found else ()
 
 
 @cache

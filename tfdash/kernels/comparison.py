@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from tfdash.findings import InputError
+from tfdash.findings import InputError, counted
 from tfdash.kernels.build import Build
 from tfdash.kernels.dtypes import dtype_name, dtype_order, enum_name
 from tfdash.kernels.op import Op
@@ -44,6 +44,12 @@ class Comparison:
         if dtype is not None:
             kept = [found._replace(items=(dtype,)) for found in kept if dtype in found.items]
         return Comparison(self.sides, kept, self.shared_ops)
+
+    @property
+    def summary(self) -> str:
+        only = (f"{counted(len(self.only('op', at)), 'op')} only on {side}" for at, side in enumerate(self.sides))
+        by_dtype = len({found.op for found in self.differences if found.kind == "dtypes"})
+        return f"{', '.join(only)}, and {self.shared_ops:,} on both, of which {by_dtype:,} differ by dtype."
 
     @property
     def notes(self) -> list[str]:

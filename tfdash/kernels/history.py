@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from tfdash.kernels import catalog
-from tfdash.kernels.build import Build
+from tfdash.kernels.build import PLUMBING_DEVICES, Build, device_order
 from tfdash.kernels.dtypes import dtype_order, enum_name
-from tfdash.kernels.op import XLA_BACKENDS, Op
+from tfdash.kernels.op import DEFAULT, XLA_BACKENDS, Op
 from tfdash.kernels.support import NOT_TAKEN, UNKNOWN, Support, support_in
 
 DEVICES = ("CPU", "GPU", *XLA_BACKENDS)
@@ -28,6 +28,12 @@ class History:
     @property
     def releases(self) -> list[Build]:
         return [catalog.bundled(name) for name in catalog.releases()]
+
+    @property
+    def devices(self) -> list[str]:
+        """The usual ones, and any other that a build has a kernel of this op for."""
+        own = {kernel.device for build in self.builds for kernel in build.op(self.op).kernels}
+        return sorted(own.union(DEVICES) - {DEFAULT, *PLUMBING_DEVICES}, key=device_order)
 
     @property
     def exists(self) -> bool:

@@ -105,6 +105,11 @@ class Op:
         spelled = {"s": "string", "i": "int", "b": "bool"}
         return {c.name: spelled.get(c.kind, "type") for k in self.kernels for c in k.constraints}
 
+    @cached_property
+    def constrained(self) -> frozenset[str]:
+        """The attrs that some kernel constrains."""
+        return frozenset(c.name for kernel in self.kernels for c in kernel.constraints)
+
     def constraint_kind(self, name: str) -> str:
         """The kind of constraint that suits the attr."""
         return _CONSTRAINT_KINDS.get(self.attr_types.get(name, "type"), "other")

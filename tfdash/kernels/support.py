@@ -55,6 +55,14 @@ def dtype_support(op: Op, device: str, dtype: int | None) -> Support:
     return NONE if dtype is None or dtype in op.dtypes else NOT_TAKEN
 
 
+def support_grid(op: Op, devices: Sequence[str], also: int | None = None) -> dict[int | None, dict[str, Support]]:
+    """By dtype and device. Of an op that takes any dtype, only those with a kernel, and `also`."""
+    served = {dtype for device in devices for dtype in best_matches(op, device)}
+    dtypes = [dtype for dtype in op.dtypes if dtype in served or op.main_attr in op.allowed]
+    rows: list[int | None] = [*dtypes, *([also] if also and also not in dtypes else [])] if op.main_attr else [None]
+    return {dtype: {device: dtype_support(op, device, dtype) for device in devices} for dtype in rows}
+
+
 def support_in(build: Build, op_name: str, device: str, dtype: int | None) -> Support:
     """As `dtype_support`, but unknown where the build did not capture the answer."""
     if not build.has_captured(device):

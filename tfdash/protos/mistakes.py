@@ -54,6 +54,8 @@ def field_homes(root: Any) -> dict[str, str]:
 def describe_unknown_field(descriptor: Any, name: str, root: Any) -> str:
     if descriptor.full_name == "google.protobuf.Any":
         return f"source_adapter_config is an Any: wrap its fields in [{ADAPTER_URL}] {{ ... }}."
+    if descriptor.name == "AttrValue" and name == "Value":
+        return '"Value" is how Go\'s encoding/json writes a oneof. Write the message with protojson.'
     label = descriptor.full_name.removeprefix("tensorflow.")
     if label.startswith("serving."):
         hint = did_you_mean(name, descriptor.fields_by_name)

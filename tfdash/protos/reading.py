@@ -66,9 +66,10 @@ def not_unicode(data: bytes) -> str | None:
 
 
 def read(
-    data: bytes, name: str = "input", types: Sequence[str] = TYPES, form: str | None = None
+    data: bytes, name: str = "input", types: Sequence[str] = TYPES, form: str | None = None, preferred: str | None = None
 ) -> Document:
-    """Open `data` as one of `types`. Raises `AmbiguousInput` rather than guess between readings."""
+    """Open `data` as one of `types`. Between equally good readings it takes the `preferred` type,
+    or else raises `AmbiguousInput` rather than guess."""
     if not set(types) & set(KERNEL_TYPES):
         limits.check_size(name, len(data), limits.CONFIG_BYTES * 8, "a config written out")
     limits.check_size(name, len(data), limits.REGISTRY_BYTES, "a message")
@@ -84,6 +85,7 @@ def read(
         Document(name, _single(name, reading), reading.form, data, has_comments)
         for reading in readings
     ]
+    documents = [document for document in documents if document.type == preferred] or documents
     if len(documents) > 1 and not any(document.message.ByteSize() for document in documents):
         raise InputError(f"{name}: there is no message in it. For an empty one, give its --type.")
     if len(documents) > 1:

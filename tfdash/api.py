@@ -1,0 +1,128 @@
+"""The Python API. Import its names from `tfdash`."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from tfdash import opening
+from tfdash.configs.cards import Card as Card
+from tfdash.configs.cards import parse_card
+from tfdash.configs.checks import Target, lint_config
+from tfdash.configs.exports.forms import export
+from tfdash.configs.nesting import session_of
+from tfdash.configs.split import Device, lay_out
+from tfdash.configs.split_refusals import HIGHEST_PRIORITY
+from tfdash.diagnose import model_check
+from tfdash.diagnose.model_file import read_model
+from tfdash.findings import Edit as Edit
+from tfdash.findings import Finding as Finding
+from tfdash.findings import InputError as InputError
+from tfdash.kernels.attrs import attr_from_python
+from tfdash.kernels.build import Build as Build
+from tfdash.kernels.checks import lint_kernels
+from tfdash.kernels.lookup import Match, find_kernel
+from tfdash.protos import reading
+from tfdash.protos.document import Document as Document
+from tfdash.protos.schema import KERNEL_TYPES, SESSION_TYPES, TYPES, type_named, type_of
+
+
+class Split(NamedTuple):
+    devices: list[Device]
+    findings: list[Finding]
+
+
+def read(source: Any, type: str | None = None) -> Document:
+    """Open a message in any form. `source` is a path, bytes, a Document or a message object,
+    TensorFlow's own included. `type` is needed where the bytes are valid as several types.
+
+    The Document has `name`, `type`, `message` and `edited(edits)`, which gives a new Document.
+    """
+    return _read(source, [type_named(type)] if type else TYPES)
+
+
+def _read(source: Any, types: Sequence[str]) -> Document:
+    if isinstance(source, str | os.PathLike):
+        return opening.open_document(os.fspath(source), types)
+    if isinstance(source, bytes):
+        return reading.read(source, types=types)
+    message = source.message if isinstance(source, Document) else source
+    if not hasattr(message, "DESCRIPTOR") or type_of(message) not in types:
+        raise InputError(f"Expected a path, bytes or a {' or '.join(types)}; got a {message.__class__.__name__}.")
+    return source if isinstance(source, Document) else Document.of(message)
+
+
+def write(source: Any, form: str = "text") -> bytes:
+    """The message in one of the forms of `tfdash convert --to`.
+
+    Text and JSON cannot hold unknown fields; `lint` says when a message has any.
+    """
+    return export(read(source), form).data
+
+
+def lint(
+    source: Any, *, session: Any = None, gpus: Sequence[Card | str] = (), build: Any = None
+) -> list[Finding]:
+    """Check a config or a KernelList. `session` is the ConfigProto that a RunOptions will run
+    under, `gpus` the machine's cards, and `build` the TensorFlow that it is meant for."""
+    document = read(source)
+    if document.type in KERNEL_TYPES:
+        return lint_kernels(Build.of_list(document.name, document.message), load_build(build))
+    config = None if session is None else _read(session, SESSION_TYPES).message
+    target = None if build is None else Target.of(load_build(build))
+    return lint_config(document, config, _cards(gpus), target)
+
+
+def split(source: Any, gpus: Sequence[Card | str], *, highest_priority: int = HIGHEST_PRIORITY) -> Split:
+    """The `devices` (`name`, `physical`, `memory_bytes`) that TensorFlow makes of these cards,
+    none where it refuses, and the `findings`. A card may be written `"16384:15000:7.5"`."""
+    document, cards = _read(source, SESSION_TYPES), _cards(gpus)
+    layout = lay_out(session_of(document.message), cards, highest_priority)
+    return Split(layout.devices, lint_config(document, cards=cards, highest_priority=highest_priority))
+
+
+def _cards(gpus: Sequence[Card | str]) -> list[Card]:
+    return [parse_card(card) if isinstance(card, str) else card for card in gpus]
+
+
+def load_build(source: Any = None, *, base: Any = None) -> Build:
+    """A bundled build by name, a captured file, or a KernelList as a file or message; the newest
+    release by default. With `base` it is laid over that build. It has `name` and `version`."""
+    if source is None or isinstance(source, str | os.PathLike):
+        build = opening.open_build(source and os.fspath(source))
+    elif isinstance(source, Build):
+        build = source
+    else:
+        document = _read(source, KERNEL_TYPES)
+        build = Build.of_list(document.name, document.message)
+    return build if base is None else build.over(load_build(base))
+
+
+def lookup(op: Any, device: str, attrs: Mapping[str, Any] | None = None, *, build: Any = None) -> Match:
+    """TensorFlow's kernel lookup, for an op's name with `attrs` such as `{"T": "float32"}`, or for
+    a NodeDef. The answer has `found`, `route` (own, default, none, or unknown where the build did
+    not capture it), `host_only`, and `error`, which is set where TensorFlow aborts the lookup."""
+    name, given = (op, attrs or {}) if isinstance(op, str) else (op.op, {**op.attr, **(attrs or {})})
+    registry = load_build(build)
+    entry, device_type = registry.op(name), registry.device_named(device)
+    if registry.is_partial and not entry.kernels:
+        return Match("unknown")
+    values = {key: attr_from_python(value, entry.attr_types.get(key, "")) for key, value in given.items()}
+    return find_kernel(entry, values, device_type)
+
+
+def check_model(
+    model: Any,
+    device: str = "GPU",
+    *,
+    build: Any = None,
+    tags: Iterable[str] | None = None,
+    signature: str | None = None,
+) -> model_check.ModelReport:
+    """Check a SavedModel, MetaGraphDef or GraphDef: a path, bytes or a message object. The report
+    has `verdict`, `findings`, `oldest_release` and `nodes` (`function`, `name`, `op`, `has_kernel`)."""
+    if isinstance(model, str | os.PathLike):
+        opened = opening.open_model(os.fspath(model))
+    else:
+        opened = read_model(model if isinstance(model, bytes) else model.SerializeToString(), "model")
+    registry = load_build(build)
+    return model_check.check_model(opened, registry, registry.device_named(device), tags, signature)

@@ -1,0 +1,52 @@
+"""The command line. Each command's module is imported only when that command runs."""
+
+import gc
+import os
+import sys
+from importlib import import_module
+
+import click
+
+from tfdash.findings import InputError
+
+COMMANDS = ("serve", "capture", "builds", "kernels", "coverage", "compare", "history", "check", "explain", "convert", "lint", "diff", "split")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+
+@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="tfdash")
+@click.pass_context
+def cli(context: click.Context) -> None:
+    """TensorFlow's answers about kernels, configs and GPU splits, without TensorFlow.
+
+    With no command, tfdash opens the dashboard. Exit status 1 means an error finding or a
+    difference, and 2 unusable input. A FILE may be - for standard input.
+    """
+    if context.invoked_subcommand is None:
+        context.invoke(import_module(f"{__name__}.serve").serve)
+    elif context.invoked_subcommand != "serve":
+        gc.disable()  # a command is soon over, and collecting would take a third of its time
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        status = cli.main(arguments, "tfdash", standalone_mode=False)
+        sys.stdout.flush()
+    except (InputError, click.ClickException) as error:
+        from tfdash.cli.output import warn
+
+        warn(error.format_message() if isinstance(error, click.ClickException) else str(error))
+        status = 2
+    except click.Abort:
+        status = 130
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 0
+    sys.exit(status or 0)

@@ -1,0 +1,30 @@
+import click
+
+from tfdash.cli import options
+from tfdash.cli.output import print_json, print_table, say
+from tfdash.configs.nesting import comparable
+from tfdash.protos import diff as diffing
+
+
+@click.command()
+@click.argument("a")
+@click.argument("b")
+@options.reading
+@options.as_json
+def diff(a: str, b: str, type_name: str | None, form: str | None, as_json: bool) -> int:
+    """Show the fields in which two messages differ, whatever their forms.
+
+    \b
+    Example:
+      tfdash diff sample_configs/split_one_card.pbtxt sample_configs/split_two_cards.pbtxt
+    """
+    left = options.open_document(a, type_name, form)
+    right = options.open_document(b, type_name, form) if type_name or form else options.open_like(b, left)
+    changes = diffing.diff(*comparable([left, right]))
+    if as_json:
+        print_json({"changes": [change._asdict() for change in changes]})
+    elif changes:
+        print_table(("field", left.name, right.name), ([cell or "(unset)" for cell in change] for change in changes))
+    else:
+        say("No differences.")
+    return int(bool(changes))

@@ -1,0 +1,74 @@
+"""Options that several commands share."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from tfdash import limits, opening
+from tfdash.cli.output import progress
+from tfdash.findings import InputError, listed
+from tfdash.protos.schema import TYPES, type_named
+
+if TYPE_CHECKING:
+    from tfdash.configs.cards import Card
+    from tfdash.kernels.build import Build
+    from tfdash.protos.document import Document
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+output = click.option("-o", "--output", metavar="OUT", help="Write to this file, whole or not at all.")
+
+
+def build(command: Command) -> Command:
+    about = "A bundled name, a captured file or a KernelList. The default is the newest release."
+    command = click.option("--base", metavar="BUILD", help="Lay the build over this one.")(command)
+    return click.option("--build", "build_name", metavar="BUILD", help=about)(command)
+
+
+def reading(command: Command) -> Command:
+    command = click.option("--from", "form", metavar="FORM", help="The input's form, where tfdash asks for it.")(command)
+    about = f"The message type, where tfdash asks for it: {listed(TYPES, 'or')}."
+    return click.option("--type", "type_name", metavar="T", help=about)(command)
+
+
+def cards(command: Command) -> Command:
+    for option in (
+        click.option("--highest-priority", type=click.IntRange(max=0), default=-5, show_default=True, metavar="N", help="The most urgent stream priority of the cards."),
+        click.option("--nvidia-smi", metavar="FILE", help="Take the cards from the CSV that nvidia-smi prints."),
+        click.option("--gpu", "gpus", multiple=True, metavar="CARD", help="One card as TOTAL[:FREE[:CAPABILITY]], in MiB. By default all is free and the capability is 8."),
+    ):
+        command = option(command)
+    return command
+
+
+def open_build(name: str | None, base: str | None) -> "Build":
+    with progress("Reading the build"):
+        return opening.open_build(name, base)
+
+
+def open_document(path: str, type_name: str | None, form: str | None, types: Sequence[str] = TYPES) -> "Document":
+    from tfdash.protos.reading import INPUT_FORMS
+
+    if form and form not in INPUT_FORMS:
+        raise InputError(f'There is no input form "{form}". Use {listed(INPUT_FORMS, "or", 20)}.')
+    with progress(f"Reading {path}"):
+        return opening.open_document(path, [type_named(type_name)] if type_name else types, form)
+
+
+def open_like(path: str, other: "Document") -> "Document":
+    """Where the file is empty or valid as several types, `other`'s type is meant."""
+    with progress(f"Reading {path}"):
+        return opening.open_document(path, TYPES, preferred=other.type)
+
+
+def open_cards(gpus: Sequence[str], nvidia_smi: str | None) -> list["Card"]:
+    from tfdash.configs.cards import parse_card, parse_nvidia_smi
+
+    found = list(map(parse_card, gpus))
+    if nvidia_smi:
+        text = opening.as_text(opening.read_file(nvidia_smi, limits.CONFIG_BYTES, "a list of cards"))
+        found += parse_nvidia_smi(text, opening.name_of(nvidia_smi))
+    limits.check_count("--gpu", len(found), limits.CARDS, "cards")
+    return found

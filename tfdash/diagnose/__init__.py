@@ -1,0 +1,1 @@
+"""The model check and the error explainer."""

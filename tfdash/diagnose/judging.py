@@ -1,0 +1,94 @@
+"""What one build makes of one op with one set of attrs."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from tfdash.diagnose.causes import REWRITTEN_OPS, disallowed_attr
+from tfdash.diagnose.graph import AttrItems, Graph
+from tfdash.kernels import catalog
+from tfdash.kernels.attrs import Attrs
+from tfdash.kernels.build import Build
+from tfdash.kernels.lookup import LABEL_ATTR, find_kernel
+from tfdash.kernels.op import Op
+
+# From best to worst; the chart keeps this order.
+SUPPORTS = (
+    "own kernel",
+    "DEFAULT kernel",
+    "XLA kernel",
+    "host only",
+    "no kernel needed",
+    "unknown",
+    "falls back to CPU",
+    "no kernel",
+    "no XLA kernel",
+    "refused",
+    "unknown op",
+)
+BROKEN = SUPPORTS[-4:]
+
+
+class Judgement(NamedTuple):
+    """`has_kernel` is the plain lookup on the device. `support` also weighs XLA and the CPU."""
+
+    support: str
+    has_kernel: bool | None = None
+    newer_attrs: tuple[str, ...] = ()
+    # For "unknown": why. For "refused": the attr that the OpDef refuses, or nothing if retired.
+    detail: str = ""
+
+
+class Judge:
+    def __init__(self, graph: Graph, build: Build, device: str) -> None:
+        self.graph, self.build, self.device = graph, build, device
+        self.compiler = device if device.endswith("_JIT") else f"XLA_{device}_JIT"
+        self._ops: dict[str, Op] = {}
+
+    def op(self, name: str) -> Op:
+        """The build's op. Where it has kernels but no OpDef, stripped defaults must come from
+        somewhere: the model's own list, else the newest release."""
+        if name not in self._ops:
+            op = self.build.op(name)
+            if op.kernels and not op.definition and op.is_registered:
+                fallback = self.graph.op_defs.get(name) or catalog.bundled(catalog.newest()).op(name).definition
+                op = op.changed(fallback, op.kernels)
+            self._ops[name] = op
+        return self._ops[name]
+
+    def judge(self, op_name: str, attr_items: AttrItems, is_compiled: bool) -> Judgement:
+        if op_name in self.graph.functions:
+            return Judgement("no kernel needed")
+        op, attrs = self.op(op_name), dict(attr_items)
+        if not op.is_registered:
+            return Judgement("unknown op", False)
+        if self.build.is_partial and not op.kernels:
+            return Judgement("unknown", detail=f"{self.build.name} is a partial list that leaves it out")
+        if any(attr.kind == "placeholder" for attr in attrs.values()):
+            return Judgement("unknown", detail="no caller gives its placeholder attr a value")
+        has_kernel = find_kernel(op, attrs, self.device).found
+        support, detail = next(self._supports(op, attrs, is_compiled))
+        is_defined_here = self.build.op(op_name).definition
+        newer = [name for name in attrs if name not in op.attr_types and name != LABEL_ATTR]
+        return Judgement(support, has_kernel, tuple(newer) if is_defined_here else (), detail)
+
+    def _supports(self, op: Op, attrs: Attrs, is_compiled: bool) -> Iterator[tuple[str, str]]:
+        """The first is the answer."""
+        definition = op.definition
+        if definition and definition.HasField("deprecation") and definition.deprecation.version <= self.graph.producer:
+            yield "refused", ""
+        if name := disallowed_attr(op, attrs):
+            yield "refused", name
+        if op.name in REWRITTEN_OPS:
+            yield "no kernel needed", ""
+        if is_compiled:
+            if not self.build.has_captured(self.compiler):
+                yield "unknown", f"it must be compiled, and {self.compiler} was not captured in {self.build.name}"
+            yield "XLA kernel" if find_kernel(op, attrs, self.compiler).found else "no XLA kernel", ""
+        match = find_kernel(op, attrs, self.device)
+        if match.found:
+            yield "host only" if match.host_only else "own kernel" if match.route == "own" else "DEFAULT kernel", ""
+        if find_kernel(op, attrs, "CPU").found:
+            yield "falls back to CPU", ""
+        if self.build.is_partial and not op.kernels_on("CPU"):
+            yield "unknown", f"{self.build.name} has no {self.device} kernel for it, and does not list the CPU's"
+        yield "no kernel", ""

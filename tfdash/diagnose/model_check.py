@@ -1,0 +1,139 @@
+"""Checking every node of a model against one build and device."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from typing import Any, NamedTuple
+
+from tfdash.diagnose.graph import Model
+from tfdash.diagnose.groups import Group, Kind, by_kind, group
+from tfdash.diagnose.judging import BROKEN, SUPPORTS, Judge
+from tfdash.diagnose.model_findings import model_findings
+from tfdash.diagnose.walk import NEEDED_ROLES, ROLES, Use, walk
+from tfdash.findings import Finding, counted, report
+from tfdash.kernels import catalog
+from tfdash.kernels.build import Build
+
+CANNOT_KNOW = (
+    "A static check knows which kernels are registered. It cannot know the final placement, speed or "
+    "memory, nor that the model will run: optimisers fold and fuse nodes, and a kernel may still "
+    "refuse its inputs."
+)
+
+
+class NodeAnswer(NamedTuple):
+    """`has_kernel` is None for a function call, an unbound placeholder or an op outside a partial list."""
+
+    function: str
+    name: str
+    op: str
+    has_kernel: bool | None
+
+
+@dataclass(frozen=True, eq=False)
+class ModelReport:
+    """The result of a model check."""
+
+    name: str
+    judge: Judge = field(repr=False)
+    kinds: dict[Kind, list[Use]] = field(repr=False)
+
+    @cached_property
+    def groups(self) -> list[Group]:
+        return group(self.kinds, self.judge)
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        return report(model_findings(self.groups, self.judge), self.name)
+
+    @cached_property
+    def nodes(self) -> list[NodeAnswer]:
+        """Every node once, in file order. One with several callers has a kernel only if all do."""
+        answers: dict[int, bool | None] = {}
+        for has_kernel in (True, None, False):
+            for found in self.groups:
+                if found.judgement.has_kernel is has_kernel:
+                    answers.update({id(use.node): has_kernel for use in found.uses})
+        graph = self.judge.graph
+        bodies = [("", graph.nodes), *((name, f.nodes) for name, f in graph.functions.items())]
+        return [NodeAnswer(name, n.name, n.op, answers[id(n)]) for name, nodes in bodies for n in nodes]
+
+    def counts(self) -> Counter[tuple[str, str]]:
+        """Nodes by role and support."""
+        counts: Counter[tuple[str, str]] = Counter()
+        for found in self.groups:
+            counts[found.sample.role, found.judgement.support] += len(found.uses)
+        return Counter({key: counts[key] for key in product(ROLES, SUPPORTS) if key in counts})
+
+    @property
+    def verdict(self) -> str:
+        device, build, counts = self.judge.device, self.judge.build.name, self.counts()
+        broken = sum(n for (role, support), n in counts.items() if _is_fatal(role, support))
+        if broken:
+            return f"Broken on {device} with {build}: {counted(broken, 'node')} cannot be loaded or placed."
+        if unknown := sum(counts[role, "unknown"] for role in NEEDED_ROLES):
+            return f"Not known on {device} with {build}: no fault was found, but {counted(unknown, 'node')} could not be checked."
+        served = sum(n for (role, _), n in counts.items() if role == "serving")
+        if on_cpu := counts["serving", "falls back to CPU"]:
+            return f"Every needed node has a kernel in {build}, but {on_cpu:,} of {served:,} serving nodes fall back from {device} to the CPU."
+        return f"Every serving node has a kernel on {device} in {build} ({counted(served, 'node')})."
+
+    @cached_property
+    def oldest_release(self) -> str | None:
+        """The oldest with every op and attr, and a kernel for each needed node on the device or CPU."""
+        device = self.judge.device if self.judge.device == "GPU" else "CPU"
+        kinds = list(self.kinds)
+        for name in catalog.releases():
+            judge = Judge(self.judge.graph, catalog.bundled(name), device)
+            lacking = next((kind for kind in kinds if _lacks(judge, kind)), None)
+            if lacking is None:
+                return name
+            kinds.insert(0, lacking)  # most likely, the next release lacks it too
+        return None
+
+    def describe_oldest(self) -> str:
+        if not self.oldest_release:
+            return "No bundled release has everything that it needs."
+        earlier = " (or an earlier one)" if self.oldest_release == catalog.releases()[0] else ""
+        return f"The oldest release that has everything it needs is {self.oldest_release}{earlier}."
+
+    def missing_kernels(self) -> list[tuple[str, str, int]]:
+        """Op, attrs and the serving nodes that a kernel on the device would gain, most first."""
+        gains: Counter[tuple[str, str]] = Counter()
+        for found in self.groups:
+            kind, support = found.sample, found.judgement.support
+            is_missing = not found.judgement.has_kernel and support in ("falls back to CPU", "no kernel", "unknown")
+            is_bound = all(attr.kind != "placeholder" for _, attr in kind.attrs)
+            if is_missing and is_bound and kind.role == "serving" and not kind.is_compiled:
+                gains[kind.op, found.attrs_text] += len(found.uses)
+        return [(op, attrs, count) for (op, attrs), count in gains.most_common()]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "verdict": self.verdict,
+            "build": self.judge.build.name,
+            "device": self.judge.device,
+            "oldest_release": self.oldest_release,
+            "missing_kernels": [dict(zip(("op", "attrs", "nodes"), row, strict=True)) for row in self.missing_kernels()],
+            "findings": [finding.to_json() for finding in self.findings],
+            "nodes": [node._asdict() for node in self.nodes],
+        }
+
+
+def _is_fatal(role: str, support: str) -> bool:
+    # An unknown op breaks tf.saved_model.load even in a function that nothing calls.
+    return support == "unknown op" or (support in BROKEN and role in NEEDED_ROLES)
+
+
+def _lacks(judge: Judge, kind: Kind) -> bool:
+    judgement = judge.judge(kind.op, kind.attrs, kind.is_compiled)
+    return _is_fatal(kind.role, judgement.support) or (bool(judgement.newer_attrs) and kind.role in NEEDED_ROLES)
+
+
+def check_model(
+    model: Model, build: Build, device: str, tags: Iterable[str] | None = None, signature: str | None = None
+) -> ModelReport:
+    graph = model.graph(tags)
+    return ModelReport(model.name, Judge(graph, build, device), by_kind(list(walk(graph, signature))))

@@ -1,0 +1,163 @@
+"""Each problem of a model in words: its cause, and the nearest fix."""
+
+from collections.abc import Iterator
+
+from tfdash.diagnose.causes import (
+    attr_fixes,
+    devices_with_kernel,
+    later_release_with,
+    nearest_fixes,
+    releases_with,
+    why_no_kernel,
+)
+from tfdash.diagnose.groups import Group
+from tfdash.diagnose.judging import BROKEN, Judge
+from tfdash.findings import Finding, Rule, counted, listed
+from tfdash.kernels import catalog
+from tfdash.kernels.lookup import find_kernel
+
+UNKNOWN_OP = Rule("model-unknown-op", "error", "The build has no such op.")
+NO_KERNEL = Rule("model-no-kernel", "error", "A needed node has a kernel on neither the device nor the CPU.")
+NO_XLA_KERNEL = Rule("model-no-xla-kernel", "error", "A needed node must be compiled, and XLA has no kernel for it.")
+REFUSED = Rule("model-refused-node", "error", "A needed node's op is retired, or does not allow one of its attr values.")
+SAVE_ONLY = Rule("model-save-only", "warning", "A node that only saving needs cannot be placed.")
+FALLBACK = Rule("model-cpu-fallback", "warning", "A node has no kernel on the device and falls back to the CPU.")
+CHECKPOINT = Rule("model-checkpoint-on-cpu", "warning", "Nodes that save or restore fall back to the CPU, as is usual.")
+PINNED = Rule("model-pinned", "warning", "A node is pinned to a device that is absent or has no kernel for it.")
+NEWER_ATTR = Rule("model-newer-attr", "warning", "A node sets an attr that the build's op lacks.")
+NOT_CALLED = Rule("model-not-called", "note", "A function that nothing checked calls has a node without a kernel.")
+HOST_ONLY = Rule("model-host-only", "note", "A node's kernel is registered on the device and works on the host.")
+NOT_KNOWN = Rule("model-not-known", "note", "The answer for a node cannot be known from the file and the build.")
+
+_ERRORS = {"no kernel": NO_KERNEL, "no XLA kernel": NO_XLA_KERNEL, "refused": REFUSED}
+_FIRST_TO_IGNORE_NEW_ATTRS = (2, 5)
+_CHECKPOINT_ROLES = ("save", "restore")
+
+
+def model_findings(groups: list[Group], judge: Judge) -> Iterator[Finding]:
+    for group in groups:
+        yield from _of_group(group, judge)
+
+    def having(support: str, roles: tuple[str, ...]) -> list[Group]:
+        return [g for g in groups if g.judgement.support == support and g.sample.role in roles]
+
+    if found := having("falls back to CPU", _CHECKPOINT_ROLES):
+        message = f"Saving or restoring uses the CPU for {_summary(found)}. Serving is not affected."
+        yield CHECKPOINT(_path(found[0]), message)
+    if found := having("host only", ("serving",)):
+        message = f"Host only: the {judge.device} kernels of {_summary(found)} keep every tensor in CPU memory."
+        yield HOST_ONLY(_path(found[0]), message, "That is normal for shapes, indices and the handles of variables. For bulk int32 data, use int64.")
+    unknown: dict[str, list[Group]] = {}
+    for group in groups:
+        if group.judgement.support == "unknown":
+            unknown.setdefault(group.judgement.detail, []).append(group)
+    for why, found in unknown.items():
+        fix = "Lay the list over a bundled build (--base)." if judge.build.is_partial else ""
+        yield NOT_KNOWN(_path(found[0]), f"Not known for {_summary(found)}: {why}.", fix)
+
+
+def _summary(groups: list[Group]) -> str:
+    ops = listed(dict.fromkeys(group.sample.op for group in groups))
+    return f"{counted(sum(len(group.uses) for group in groups), 'node')} ({ops})"
+
+
+def _path(group: Group) -> str:
+    first = group.uses[0]
+    return f"{first.function}/{first.node.name}" if first.function else first.node.name
+
+
+def _of_group(group: Group, judge: Judge) -> Iterator[Finding]:
+    support, role, path = group.judgement.support, group.sample.role, _path(group)
+    nodes = f"{counted(len(group.uses), 'node')}, {role}."
+    if support in BROKEN or (support == "falls back to CPU" and group.is_needed and role != "restore"):
+        cause, fix = cause_and_fix(group, judge)
+        if support == "unknown op":
+            yield UNKNOWN_OP(path, f"{cause} {nodes}", fix)
+        elif support not in BROKEN:
+            yield FALLBACK(path, f"{cause} It falls back to the CPU. {nodes}", fix)
+        elif group.is_needed:
+            yield _ERRORS[support](path, f"{cause} {nodes}", fix)
+        elif role == "save":
+            placed = "" if group.uses[0].function else " A v1 Session still places it unless place_pruned_graph is set."
+            yield SAVE_ONLY(path, f"{cause} Only saving needs it.{placed} {nodes}", fix)
+        else:
+            yield NOT_CALLED(path, f"{cause} {nodes}", fix)
+    if group.is_needed:
+        yield from _newer_attrs(group, judge, path, nodes)
+        yield from _pin(group, judge, path, nodes)
+
+
+def cause_and_fix(group: Group, judge: Judge) -> tuple[str, str]:
+    """Both empty where nothing is wrong."""
+    support, detail = group.judgement.support, group.judgement.detail
+    op, attrs, build = judge.op(group.sample.op), dict(group.sample.attrs), judge.build
+    if support == "unknown op":
+        return f"{op.name} is not an op of {build.name}.", where_to_get(op.name)
+    if support == "refused" and op.definition and not detail:
+        why = op.definition.deprecation.explanation.rstrip(".")
+        return f"{op.name} is retired for a graph of this version.", f"{why}. Export the model again."
+    if support == "refused":
+        allowed = listed((op.attr(detail, value) for value in op.allowed[detail]), "or", 12)
+        release = later_release_with(build, lambda b: Judge(judge.graph, b, "CPU").judge(op.name, group.sample.attrs, False).support not in ("refused", "unknown op"))
+        return f"{op.name} does not take {detail}={attrs[detail]} in {build.name}.", f"Use {allowed}.{_upgrade(release)}"
+    if support in ("host only", "unknown"):
+        return (f"Not known: {detail}." if detail else "Every tensor stays in CPU memory."), ""
+    if support not in (*BROKEN, "falls back to CPU"):
+        return "", ""
+    device = judge.compiler if support == "no XLA kernel" else judge.device
+    cause = why_no_kernel(op, attrs, device)
+    if group.uses[0].is_argument:
+        cause = f"A compiled function cannot take or return {attrs['T']}."
+    fixes = list((nearest_fixes if support in BROKEN else attr_fixes)(op, attrs, device))
+    if support == "no kernel" and device != "CPU":
+        cause += " The CPU has none either."
+        fixes = fixes or list(nearest_fixes(op, attrs, "CPU"))
+    elif support == "no kernel" and devices_with_kernel(op, attrs, ["GPU"]):
+        fixes.append("Serve it there, or export the model again with no GPU visible (CUDA_VISIBLE_DEVICES=-1).")
+    # Another release's CUDA kernels say nothing about a plug-in's.
+    is_stock = build.name in catalog.releases() or device == "CPU"
+    release = later_release_with(build, lambda b: find_kernel(b.op(op.name), attrs, device).found) if is_stock else None
+    fix = (" ".join(fixes) + _upgrade(release)).strip()
+    return cause, fix or ("" if support == "falls back to CPU" else "Replace the op in the model.")
+
+
+def _upgrade(release: str | None) -> str:
+    return f" TensorFlow {release} is the first release that has it." if release else ""
+
+
+def where_to_get(op_name: str) -> str:
+    releases = releases_with(lambda build: bool(build.op(op_name).definition))
+    if not releases:
+        return (
+            "No bundled release has it, so it comes from an add-on library, such as tensorflow-text, or is "
+            "a custom op. Import or link that library before loading the model; another dtype or device cannot help."
+        )
+    if releases[-1] != catalog.newest():
+        return f"TensorFlow has it from {releases[0]} to {releases[-1]}. Use one of those, or export the model again."
+    if releases[0] == catalog.releases()[0]:
+        return f"Every release since {releases[0]} has it, so this binary is slimmed or older. Use a full build."
+    return f"TensorFlow {releases[0]} is the first release that has it."
+
+
+def _newer_attrs(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[Finding]:
+    op, newer = group.sample.op, group.judgement.newer_attrs
+    if newer:
+        release = later_release_with(judge.build, lambda build: set(newer) <= set(build.op(op).attr_types))
+        is_ignored = judge.build.release >= _FIRST_TO_IGNORE_NEW_ATTRS
+        effect = "ignores it, which may change results" if is_ignored else "refuses it unless the loader strips it as a default"
+        message = f"{op} has no attr {listed(newer)} in {judge.build.name}, which {effect}. {nodes}"
+        yield NEWER_ATTR(path, message, f"Export the model with the release that serves it.{_upgrade(release)}")
+
+
+def _pin(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[Finding]:
+    pin, op = group.pin, judge.op(group.sample.op)
+    if not pin or group.judgement.support in (*BROKEN, "unknown", "no kernel needed", "XLA kernel"):
+        return
+    if pin not in ("CPU", judge.device):
+        state = f"which a {judge.device} machine lacks"
+    elif judge.build.has_captured(pin) and not find_kernel(op, dict(group.sample.attrs), pin).found:
+        state = "which has no kernel for it"
+    else:
+        return
+    fix = "Set allow_soft_placement, or export the model without device pins."
+    yield PINNED(path, f"{group.label} is pinned to {pin}, {state}. {nodes}", fix)
