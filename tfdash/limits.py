@@ -19,6 +19,11 @@ NODES = 2_000_000
 FUNCTION_BINDINGS = 64
 CARDS = 64
 SLICES = 1024
+OPEN_FILES = 16
+UNDO_STEPS = 100
+UNDO_BYTES = 8 * MIB
+WORKSPACES = 32
+WORKSPACE_HOURS = 24
 
 
 def check_size(name: str, size: int, limit: int, what: str) -> None:

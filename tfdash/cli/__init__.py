@@ -4,6 +4,7 @@ import gc
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -18,6 +19,15 @@ class _Commands(click.Group):
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            status = super().invoke(ctx)
+            sys.stdout.flush()
+        except BrokenPipeError:  # a reader such as `head` has seen enough; click would exit 1
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            return 0
+        return status
 
 
 @click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
@@ -38,7 +48,6 @@ def cli(context: click.Context) -> None:
 def main(arguments: list[str] | None = None) -> None:
     try:
         status = cli.main(arguments, "tfdash", standalone_mode=False)
-        sys.stdout.flush()
     except (InputError, click.ClickException) as error:
         from tfdash.cli.output import warn
 
@@ -46,7 +55,4 @@ def main(arguments: list[str] | None = None) -> None:
         status = 2
     except click.Abort:
         status = 130
-    except BrokenPipeError:  # the reader, such as `head`, has seen enough
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
     sys.exit(status or 0)

@@ -52,7 +52,7 @@ def convert(file: str, type_name: str | None, form: str | None, new_type: str | 
         else:
             document = document.edited([_parse_set(value) if step == "sets" else Edit(value)])
     if new_type:
-        if lost := left_out(document.message(new_type)):
+        if lost := left_out(document.message, new_type):
             notes.append(f"Not carried: a {new_type} has no place for {listed(lost, most=30)}.")
         document = document.holding(as_type(document.message, new_type))
     data, losses = export(document, to)

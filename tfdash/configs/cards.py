@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from tfdash import limits
 from tfdash.findings import InputError
+from tfdash.protos.schema import Message
 
 NVIDIA_SMI = "nvidia-smi --query-gpu=name,memory.total,memory.free,compute_cap --format=csv"
 _COLUMNS = ("name", "memory.total", "memory.free", "compute_cap")
@@ -52,6 +53,14 @@ PRESETS = {
         ("RTX 4090", 24, 8.9),
     ]
 }
+
+
+def assumed_cards(config: Message) -> list[Card]:
+    """As many 16 GB cards as the config seems to be written for."""
+    options = config.gpu_options
+    named = [int(card) + 1 for card in re.findall("[0-9]{1,3}", options.visible_device_list)]
+    count = max(named) if named else len(options.experimental.virtual_devices)
+    return [PRESETS["V100 16 GB"]] * min(max(count, 1), 8)
 
 
 def parse_card(spec: str) -> Card:

@@ -37,7 +37,7 @@ def check_gpus(config: Message, cards: Sequence[Card], highest_priority: int) ->
             "gpu_options",
             "Skipped without cards: one virtual_devices entry per card, card numbers, the priority "
             "range, unified memory, and whether the memory fits.",
-            "Describe each card with --gpu TOTAL[:FREE[:CAPABILITY]], in MiB.",
+            "Describe the cards on the GPU split page, or with --gpu TOTAL[:FREE[:CAPABILITY]] in MiB.",
         )
 
 

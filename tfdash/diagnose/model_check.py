@@ -12,7 +12,7 @@ from tfdash.diagnose.groups import Group, Kind, by_kind, group
 from tfdash.diagnose.judging import BROKEN, SUPPORTS, Judge
 from tfdash.diagnose.model_findings import model_findings
 from tfdash.diagnose.walk import NEEDED_ROLES, ROLES, Use, walk
-from tfdash.findings import Finding, counted, report
+from tfdash.findings import Finding, Severity, counted, report
 from tfdash.kernels import catalog
 from tfdash.kernels.build import Build
 
@@ -69,16 +69,24 @@ class ModelReport:
 
     @property
     def verdict(self) -> str:
+        return self._verdict()[1]
+
+    @property
+    def severity(self) -> Severity | None:
+        """That of the verdict, which is about serving: a warning about saving does not count."""
+        return self._verdict()[0]
+
+    def _verdict(self) -> tuple[Severity | None, str]:
         device, build, counts = self.judge.device, self.judge.build.name, self.counts()
         broken = sum(n for (role, support), n in counts.items() if _is_fatal(role, support))
         if broken:
-            return f"Broken on {device} with {build}: {counted(broken, 'node')} cannot be loaded or placed."
+            return "error", f"Broken on {device} with {build}: {counted(broken, 'node')} cannot be loaded or placed."
         if unknown := sum(counts[role, "unknown"] for role in NEEDED_ROLES):
-            return f"Not known on {device} with {build}: no fault was found, but {counted(unknown, 'node')} could not be checked."
+            return "warning", f"Not known on {device} with {build}: no fault was found, but {counted(unknown, 'node')} could not be checked."
         served = sum(n for (role, _), n in counts.items() if role == "serving")
         if on_cpu := counts["serving", "falls back to CPU"]:
-            return f"Every needed node has a kernel in {build}, but {on_cpu:,} of {served:,} serving nodes fall back from {device} to the CPU."
-        return f"Every serving node has a kernel on {device} in {build} ({counted(served, 'node')})."
+            return "warning", f"Every needed node has a kernel in {build}, but {on_cpu:,} of {served:,} serving nodes fall back from {device} to the CPU."
+        return None, f"Every serving node has a kernel on {device} in {build} ({counted(served, 'node')})."
 
     @cached_property
     def oldest_release(self) -> str | None:

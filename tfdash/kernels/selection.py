@@ -50,6 +50,18 @@ def select(build: Build, wanted: KernelFilter) -> list[tuple[Op, Kernel]]:
     return [(op, k) for op in wanted.ops(build) for k in op.kernels if wanted.accepts(op, k)]
 
 
+def select_positions(build: Build, wanted: KernelFilter) -> list[int]:
+    """Where the same rows stand in the build's whole list."""
+    spans = build.kernel_rows.index
+    return [
+        position
+        for op in wanted.ops(build)
+        if op.kernels
+        for position, kernel in enumerate(op.kernels, spans[op.name][0])
+        if wanted.accepts(op, kernel)
+    ]
+
+
 def select_list(build: Build, wanted: KernelFilter) -> Message:
     """The same rows as a KernelList, each exactly as it was registered."""
     kernels = message_class("KernelList")()

@@ -24,7 +24,8 @@ class FieldRow(NamedTuple):
 
 def field_rows(message: Message, section: str = "") -> Iterator[FieldRow]:
     present = {field.name for field, _ in message.ListFields()}
-    for field in message.DESCRIPTOR.fields:
+    # Plain values first, so that in a form none seems to stand under the heading of a part.
+    for field in sorted(message.DESCRIPTOR.fields, key=lambda field: bool(field.message_type)):
         path, value = join(section, field.name), getattr(message, field.name)
         is_set = field.name in present
         if field.is_repeated and field.message_type:

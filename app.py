@@ -1,0 +1,7 @@
+"""For `streamlit run app.py`. Streamlit looks for the call to `st.App` in this very file."""
+
+import streamlit as st
+
+from tfdash.ui import server
+
+app = st.App(server.main, lifespan=server.lifespan, middleware=server.MIDDLEWARE)

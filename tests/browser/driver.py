@@ -1,0 +1,193 @@
+"""A real server and a real browser. The benchmarks and the screenshots use these too."""
+
+import shutil
+import socket
+import subprocess
+import sys
+import time
+import urllib.request
+from contextlib import contextmanager
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+ROOT = Path(__file__).resolve().parents[2]
+PAGES = {
+    "": "Coverage",
+    "kernels": "Kernels",
+    "compare": "Compare",
+    "run": "Run options",
+    "session": "Session config",
+    "split": "GPU split",
+    "model": "Model check",
+    "explain": "Explain an error",
+}
+_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
+_ROW = 35
+expect.set_options(timeout=30_000)
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+def serve_command(*arguments):
+    return [sys.executable, "-m", "tfdash", "serve", "--no-browser", *arguments, "--port"]
+
+
+@contextmanager
+def server(command, port=None, **options):
+    """`command` ends with its flag for the port."""
+    port = port or free_port()
+    process = subprocess.Popen([*command, str(port)], **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **options})
+    process.url = f"http://127.0.0.1:{port}"
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    try:
+        deadline = time.monotonic() + 120
+        while True:
+            try:
+                direct.open(f"{process.url}/_stcore/health").close()
+                break
+            except OSError:
+                assert process.poll() is None and time.monotonic() < deadline, "it did not start"
+                time.sleep(0.02)
+        yield process
+    finally:
+        process.kill()
+        process.wait()
+
+
+def launch_chromium(playwright):
+    found = filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome")))
+    return playwright.chromium.launch(executable_path=next(found, None), args=_QUIET)
+
+
+class Dashboard:
+    """One browser's view of the server."""
+
+    def __init__(self, browser, url, width=1280, height=1100, **options):
+        self.url = url
+        self.context = browser.new_context(viewport={"width": width, "height": height}, **options)
+        self.page = self.context.new_page()
+
+    def visit(self, address=""):
+        self.page.goto(f"{self.url}/{address}")
+        self.page.locator(".lead").first.wait_for()
+        self.settle()
+
+    def settle(self):
+        """Until no run has been going on for a moment; one that was just asked for may start late."""
+        self.page.wait_for_function(
+            """() => {
+                const app = document.querySelector('[data-testid=stApp]');
+                const idle = app?.dataset.testScriptState === 'notRunning'
+                    && !document.querySelector('[data-testid=stSkeleton]');
+                window.idleSince = idle ? window.idleSince || performance.now() : 0;
+                if (!idle || performance.now() - window.idleSince < 350) return false;
+                window.idleSince = 0;
+                return true;
+            }""",
+            timeout=90_000,
+        )
+        assert not self.page.get_by_test_id("stException").all_inner_texts()
+
+    def go(self, title):
+        self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+        self.expect_page(title)
+
+    def expect_page(self, title):
+        expect(self.page.get_by_role("heading", level=1)).to_have_text(title)
+        self.settle()
+
+    def expect_answer(self, text):
+        expect(self.page.locator(".lead").first).to_contain_text(text)
+        self.settle()
+
+    def click(self, name, role="button"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.settle()
+
+    def tab(self, title):
+        self.click(title, "tab")
+
+    def field(self, label):
+        return self.page.get_by_role("textbox", name=label, exact=True)
+
+    def type(self, label, text, key="Enter"):
+        self.field(label).first.fill(text)
+        self.field(label).first.press(key)
+        self.settle()
+
+    def choose(self, label, option):
+        box = self.page.get_by_role("combobox", name=label).first
+        box.click()
+        box.fill(option)
+        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+
+    def upload(self, name, data):
+        file = {"name": name, "mimeType": "application/octet-stream", "buffer": data}
+        chooser = self.page.locator(".st-key-open input[type=file]").element_handle()
+        chooser.set_input_files(file)
+        self.page.wait_for_function("input => !input.isConnected", arg=chooser)  # it is made anew
+        self.settle()
+
+    def paste(self, text):
+        self.click("Paste text")
+        self.page.locator(".st-key-pasted textarea").fill(text)
+        self.page.get_by_role("dialog").get_by_role("button", name="Open", exact=True).click()
+        self.settle()
+
+    def export(self, *choices, key="export"):
+        """Click Export at once, make these choices, and give the bytes that really come down."""
+        self.page.locator(f".st-key-{key} button").click()
+        dialog = self.page.get_by_role("dialog")
+        dialog.wait_for()
+        self.settle()
+        for choice in choices:
+            dialog.get_by_text(choice, exact=True).first.click()
+            self.settle()
+        self.export_dialog_text = dialog.inner_text()
+        with self.page.expect_download() as download:
+            dialog.get_by_role("button", name="Download").click()
+        self.page.keyboard.press("Escape")
+        dialog.wait_for(state="detached")
+        return Path(download.value.path()).read_bytes()
+
+    def rows(self, key):
+        """The cells in view of a grid, as text."""
+        grid = self.page.locator(f".st-key-{key} table[role=grid]")
+        grid.wait_for(state="attached")
+        self.page.wait_for_timeout(400)  # the accessible copy of the canvas follows late
+        return [row.locator("td").all_text_contents() for row in grid.locator("tbody tr").all()]
+
+    def row_count(self, key):
+        return int(self.page.locator(f".st-key-{key} table[role=grid]").get_attribute("aria-rowcount")) - 1
+
+    def click_cell(self, key, row, x):
+        """`x` is a share of the grid's width."""
+        grid = self.page.locator(f".st-key-{key} .dvn-scroller")
+        grid.scroll_into_view_if_needed()
+        box = grid.bounding_box()
+        self.page.mouse.click(box["x"] + x * box["width"], box["y"] + _ROW * (row + 1.5), delay=30)
+        self.page.wait_for_timeout(200)
+
+    def edit_cell(self, key, row, x, text):
+        self.click_cell(key, row, x)
+        editor = self.page.locator(".gdg-input")
+        if not editor.count():
+            self.page.keyboard.press("Enter")
+        editor.fill(text)
+        editor.press("Enter")
+        self.settle()
+
+    def add_row(self, key):
+        self.page.locator(f".st-key-{key}").hover()
+        self.page.locator(f".st-key-{key}").get_by_role("button", name="Add row").click()
+        self.settle()
+
+    def remove_row(self, key, row):
+        self.click_cell(key, row, 0.02)
+        self.page.keyboard.press("Delete")
+        self.settle()

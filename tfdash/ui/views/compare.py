@@ -1,0 +1,27 @@
+"""Compare: any build and device against any other."""
+
+import streamlit as st
+
+from tfdash.kernels import catalog
+from tfdash.kernels.comparison import Side
+from tfdash.ui import filters
+from tfdash.ui.comparing import show_comparison
+from tfdash.ui.workspace import Workspace
+
+_EARLIER = "2.15"  # the last release with Keras 2, and the one that most people move from
+
+
+def show(space: Workspace) -> None:
+    chosen = space.chosen["kernels"]
+    defaults = (_EARLIER, chosen) if chosen == catalog.newest() else (chosen, catalog.newest())
+    with filters.title_row("Compare"):
+        if space.names("kernels"):
+            filters.base_picker(space)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        left, right = (_side(space, key, default) for key, default in zip(("left", "right"), defaults, strict=True))
+    show_comparison(left, right)
+
+
+def _side(space: Workspace, key: str, default: str) -> Side:
+    build = space.build(filters.one_of(f"{key.title()} build", key, filters.build_names(space), default))
+    return Side(build, filters.one_of(f"{key.title()} device", f"{key}_on", build.devices or ["GPU"], build.accelerator))

@@ -1,0 +1,51 @@
+"""Explain an error: what is wrong and what to do, beside the op's grid."""
+
+from functools import lru_cache
+
+import streamlit as st
+
+from tfdash.diagnose import explain as explaining
+from tfdash.findings import InputError
+from tfdash.opening import PastedError
+from tfdash.ui import filters, grids, prose
+from tfdash.ui.controls import synced
+from tfdash.ui.palette import LEGEND
+from tfdash.ui.workspace import Workspace, sample
+
+SAMPLE = "error_no_kernel.txt"
+_LONGEST_SHOWN = 200_000
+_explain = lru_cache(maxsize=4)(explaining.explain)
+
+
+def show(space: Workspace) -> None:
+    with filters.title_row("Explain an error"):
+        filters.build_picker(space)
+    error: PastedError = space.error or sample(SAMPLE)
+    with st.container():
+        try:
+            with st.spinner("Reading the error"):
+                found = _explain(error.text, space.build(), error.name)
+        except InputError as refusal:
+            prose.answer(str(refusal) if error.text.strip() else "Paste an error below.", "warning" if error.text.strip() else "note")
+        else:
+            _explanation(found)
+
+    def paste(text: str) -> None:
+        space.take(PastedError("The pasted text", text))
+
+    label = "Paste a traceback or log, then press Ctrl+Enter" + ("" if space.error else ". This one is a sample.")
+    synced(st.text_area, label, "error_text", error.text[-_LONGEST_SHOWN:], paste, height=300)
+
+
+def _explanation(found: explaining.Explanation) -> None:
+    first, *others = found.findings
+    words, grid = st.columns(2, gap="medium") if found.kernels.kernels else (st.container(), None)
+    with words:
+        prose.answer(first.message, "error")
+        prose.answer(f"What to do: {first.fix}", "good")
+        prose.findings(others)
+    if grid:
+        with grid:
+            prose.heading(f"Kernels of {found.op}, from {found.source}")
+            grids.op_grid(found.kernels, found.devices, found.dtype, found.fails_at)
+            prose.aside(LEGEND)

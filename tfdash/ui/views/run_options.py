@@ -1,0 +1,45 @@
+"""Run options: every field of a RunOptions, edited and checked."""
+
+from collections.abc import Iterable
+
+import streamlit as st
+
+from tfdash.configs.checks import lint_config
+from tfdash.configs.presets import run_presets
+from tfdash.findings import Edit
+from tfdash.protos.fields import field_rows
+from tfdash.ui import config_parts, filters, grids, prose
+from tfdash.ui.field_editor import edit_fields
+from tfdash.ui.side_by_side import show_side_by_side
+from tfdash.ui.workspace import Workspace
+
+
+def show(space: Workspace) -> None:
+    file = config_parts.toolbar(space, "run", "Run options")
+    document = file.document
+
+    def apply(edits: Iterable[Edit]) -> None:
+        file.change(file.document.edited(edits))
+
+    lead = st.container()
+    with st.container(horizontal=True):
+        config_parts.presets_menu(run_presets(document.message), apply)
+        session = filters.any_or_one("Runs under", "under", space.names("session"), "no session config", help="An opened ConfigProto, to check pools, timeouts and partition graphs against.")
+        target = config_parts.target_picker(space)
+    rows = list(field_rows(document.message))
+    findings = lint_config(document, space.files[session].document.message if session else None, target=target)
+    with lead:
+        config_parts.verdict(findings, rows, "these options")
+    title, tab = filters.tabs("view", ["Edit", "Side by side"])
+    with tab:
+        if title == "Side by side":
+            show_side_by_side(space, file)
+            return
+        editor, result = st.columns([3, 2], gap="medium")
+        with editor:
+            edit_fields(rows, apply, "run")
+        with result:
+            config_parts.text_editor(space, file)
+            prose.findings(findings, lambda finding: apply(finding.edits))
+            config_parts.changes_table(file)
+        grids.table(config_parts.fields_frame(rows), "fields", 16)
