@@ -47,7 +47,9 @@ def _read(source: Any, types: Sequence[str]) -> Document:
         return reading.read(source, types=types)
     message = source.message if isinstance(source, Document) else source
     if not hasattr(message, "DESCRIPTOR") or type_of(message) not in types:
-        raise InputError(f"Expected a path, bytes or a {' or '.join(types)}; got a {message.__class__.__name__}.")
+        raise InputError(
+            f"Expected a path, bytes or a {' or '.join(types)}; got a {message.__class__.__name__}."
+        )
     return source if isinstance(source, Document) else Document.of(message)
 
 
@@ -72,12 +74,16 @@ def lint(
     return lint_config(document, config, _cards(gpus), target)
 
 
-def split(source: Any, gpus: Sequence[Card | str], *, highest_priority: int = HIGHEST_PRIORITY) -> Split:
+def split(
+    source: Any, gpus: Sequence[Card | str], *, highest_priority: int = HIGHEST_PRIORITY
+) -> Split:
     """The `devices` (`name`, `physical`, `memory_bytes`) that TensorFlow makes of these cards,
     none where it refuses, and the `findings`. A card may be written `"16384:15000:7.5"`."""
     document, cards = _read(source, SESSION_TYPES), _cards(gpus)
     layout = lay_out(session_of(document.message), cards, highest_priority)
-    return Split(layout.devices, lint_config(document, cards=cards, highest_priority=highest_priority))
+    return Split(
+        layout.devices, lint_config(document, cards=cards, highest_priority=highest_priority)
+    )
 
 
 def _cards(gpus: Sequence[Card | str]) -> list[Card]:
@@ -88,7 +94,7 @@ def load_build(source: Any = None, *, base: Any = None) -> Build:
     """A bundled build by name, a captured file, or a KernelList as a file or message; the newest
     release by default. With `base` it is laid over that build. It has `name` and `version`."""
     if source is None or isinstance(source, str | os.PathLike):
-        build = opening.open_build(source and os.fspath(source))
+        build = opening.open_build(None if source is None else os.fspath(source))
     elif isinstance(source, Build):
         build = source
     else:
@@ -97,16 +103,22 @@ def load_build(source: Any = None, *, base: Any = None) -> Build:
     return build if base is None else build.over(load_build(base))
 
 
-def lookup(op: Any, device: str, attrs: Mapping[str, Any] | None = None, *, build: Any = None) -> Match:
+def lookup(
+    op: Any, device: str, attrs: Mapping[str, Any] | None = None, *, build: Any = None
+) -> Match:
     """TensorFlow's kernel lookup, for an op's name with `attrs` such as `{"T": "float32"}`, or for
     a NodeDef. The answer has `found`, `route` (own, default, none, or unknown where the build did
     not capture it), `host_only`, and `error`, which is set where TensorFlow aborts the lookup."""
-    name, given = (op, attrs or {}) if isinstance(op, str) else (op.op, {**op.attr, **(attrs or {})})
+    name, given = (
+        (op, attrs or {}) if isinstance(op, str) else (op.op, {**op.attr, **(attrs or {})})
+    )
     registry = load_build(build)
     entry, device_type = registry.op(name), registry.device_named(device)
     if registry.is_partial and not entry.kernels:
         return Match("unknown")
-    values = {key: attr_from_python(value, entry.attr_types.get(key, "")) for key, value in given.items()}
+    values = {
+        key: attr_from_python(value, entry.attr_types.get(key, "")) for key, value in given.items()
+    }
     return find_kernel(entry, values, device_type)
 
 
@@ -119,10 +131,14 @@ def check_model(
     signature: str | None = None,
 ) -> model_check.ModelReport:
     """Check a SavedModel, MetaGraphDef or GraphDef: a path, bytes or a message object. The report
-    has `verdict`, `findings`, `oldest_release` and `nodes` (`function`, `name`, `op`, `has_kernel`)."""
+    has `verdict`, `findings`, `oldest_release` and `nodes`, each with `function`, `name`, `op`
+    and `has_kernel`.
+    """
     if isinstance(model, str | os.PathLike):
         opened = opening.open_model(os.fspath(model))
     else:
-        opened = read_model(model if isinstance(model, bytes) else model.SerializeToString(), "model")
+        opened = read_model(
+            model if isinstance(model, bytes) else model.SerializeToString(), "model"
+        )
     registry = load_build(build)
     return model_check.check_model(opened, registry, registry.device_named(device), tags, signature)

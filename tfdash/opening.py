@@ -1,11 +1,12 @@
 """What is this file or paste: a message, a build, a model, an error or a list of cards?"""
 
 import io
+import json
 import os
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import IO, TYPE_CHECKING, NamedTuple
+from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tfdash import limits
 from tfdash.findings import InputError
@@ -18,14 +19,15 @@ if TYPE_CHECKING:
     from tfdash.kernels.build import Build
     from tfdash.protos.document import Document
 
-    Opened = Document | Build | Model | "PastedError" | list[Card]
-
 STDIN = "-"
 
 
 class PastedError(NamedTuple):
     name: str
     text: str
+
+
+Opened: TypeAlias = "Document | Build | Model | PastedError | list[Card]"
 
 
 def name_of(path: str) -> str:
@@ -35,7 +37,9 @@ def name_of(path: str) -> str:
 @contextmanager
 def _opened(path: str) -> Iterator[IO[bytes]]:
     try:
-        with open(sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN) as file:
+        with open(
+            sys.stdin.fileno() if path == STDIN else path, "rb", closefd=path != STDIN
+        ) as file:
             yield file
     except OSError as error:
         raise InputError(f"{name_of(path)}: {error.strerror}.") from None
@@ -50,7 +54,9 @@ def read_file(path: str, limit: int, what: str) -> bytes:
     return data
 
 
-def open_document(path: str, types: Sequence[str], form: str | None = None, preferred: str | None = None) -> "Document":
+def open_document(
+    path: str, types: Sequence[str], form: str | None = None, preferred: str | None = None
+) -> "Document":
     from tfdash.protos.reading import AmbiguousInput, read
 
     data, name = read_file(path, limits.REGISTRY_BYTES, "a message"), name_of(path)
@@ -113,18 +119,16 @@ def open_model(path: str) -> "Model":
 
 def as_text(data: bytes) -> str:
     """A log as text. A stray byte in it changes no diagnosis."""
-    import json
-
     return data.decode(json.detect_encoding(data), errors="replace")
 
 
-def open_any(path: str) -> "Opened":
+def open_any(path: str) -> Opened:
     if os.path.isdir(path) or path.endswith(".zip"):
         return open_model(path)
     return identify(read_file(path, limits.MODEL_BYTES, "a file"), os.path.basename(name_of(path)))
 
 
-def identify(data: bytes, name: str) -> "Opened":
+def identify(data: bytes, name: str) -> Opened:
     """Raises `AmbiguousInput` where the bytes are equally good as several messages."""
     from tfdash.configs.cards import is_nvidia_smi, parse_nvidia_smi
     from tfdash.diagnose.explain import is_known_error
@@ -142,7 +146,9 @@ def identify(data: bytes, name: str) -> "Opened":
             raise
     text = as_text(data) if len(data) <= limits.ERROR_BYTES else ""
     # An error is looked for outside comments: a config may quote the one that it mends.
-    if is_known_error("\n".join(line for line in text.splitlines() if not line.lstrip().startswith("#"))):
+    if is_known_error(
+        "\n".join(line for line in text.splitlines() if not line.lstrip().startswith("#"))
+    ):
         return PastedError(name, text)
     try:
         return read(data, name)

@@ -4,7 +4,9 @@ from pathlib import Path
 
 _PACKAGE = Path(__file__).parent
 FOLDER = next(
-    folder for folder in (_PACKAGE / "sample_configs", _PACKAGE.parent / "sample_configs") if folder.is_dir()
+    folder
+    for folder in (_PACKAGE / "sample_configs", _PACKAGE.parent / "sample_configs")
+    if folder.is_dir()
 )
 
 

@@ -40,7 +40,9 @@ def serve_command(*arguments):
 def server(command, port=None, **options):
     """`command` ends with its flag for the port."""
     port = port or free_port()
-    process = subprocess.Popen([*command, str(port)], **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **options})
+    process = subprocess.Popen(
+        [*command, str(port)], **{"cwd": ROOT, "stdout": subprocess.DEVNULL, **options}
+    )
     process.url = f"http://127.0.0.1:{port}"
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     try:
@@ -77,7 +79,8 @@ class Dashboard:
         self.settle()
 
     def settle(self):
-        """Until no run has been going on for a moment; one that was just asked for may start late."""
+        """Until no run has been going on for a moment; one that was just asked for may start
+        late."""
         self.page.wait_for_function(
             """() => {
                 const app = document.querySelector('[data-testid=stApp]');
@@ -163,7 +166,10 @@ class Dashboard:
         return [row.locator("td").all_text_contents() for row in grid.locator("tbody tr").all()]
 
     def row_count(self, key):
-        return int(self.page.locator(f".st-key-{key} table[role=grid]").get_attribute("aria-rowcount")) - 1
+        return (
+            int(self.page.locator(f".st-key-{key} table[role=grid]").get_attribute("aria-rowcount"))
+            - 1
+        )
 
     def click_cell(self, key, row, x):
         """`x` is a share of the grid's width."""

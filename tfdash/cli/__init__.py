@@ -10,7 +10,21 @@ import click
 
 from tfdash.findings import InputError
 
-COMMANDS = ("serve", "capture", "builds", "kernels", "coverage", "compare", "history", "check", "explain", "convert", "lint", "diff", "split")
+COMMANDS = (
+    "serve",
+    "capture",
+    "builds",
+    "kernels",
+    "coverage",
+    "compare",
+    "history",
+    "check",
+    "explain",
+    "convert",
+    "lint",
+    "diff",
+    "split",
+)
 
 
 class _Commands(click.Group):
@@ -18,7 +32,11 @@ class _Commands(click.Group):
         return list(COMMANDS)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        return getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name) if cmd_name in COMMANDS else None
+        return (
+            getattr(import_module(f"{__name__}.{cmd_name}"), cmd_name)
+            if cmd_name in COMMANDS
+            else None
+        )
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
@@ -30,7 +48,11 @@ class _Commands(click.Group):
         return status
 
 
-@click.group(cls=_Commands, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands,
+    invoke_without_command=True,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="tfdash")
 @click.pass_context
 def cli(context: click.Context) -> None:

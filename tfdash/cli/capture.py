@@ -9,9 +9,22 @@ from tfdash.kernels.capture import capture as run_capture
 
 
 @click.command()
-@click.option("--python", default=sys.executable, metavar="EXE", help="A Python that has TensorFlow. The default is tfdash's own.")
-@click.option("--import", "modules", multiple=True, metavar="MODULE", help="Import this first, for its ops and kernels.")
-@click.option("--load-library", "libraries", multiple=True, metavar="SO", help="Load this op library first.")
+@click.option(
+    "--python",
+    default=sys.executable,
+    metavar="EXE",
+    help="A Python that has TensorFlow. The default is tfdash's own.",
+)
+@click.option(
+    "--import",
+    "modules",
+    multiple=True,
+    metavar="MODULE",
+    help="Import this first, for its ops and kernels.",
+)
+@click.option(
+    "--load-library", "libraries", multiple=True, metavar="SO", help="Load this op library first."
+)
 @click.option("-o", "--output", required=True, metavar="FILE", help="The build file to write.")
 def capture(python: str, modules: tuple[str, ...], libraries: tuple[str, ...], output: str) -> None:
     """Record the kernels and ops of an installed TensorFlow, plug-ins included.

@@ -11,12 +11,28 @@ _MOST_MISSING = 15
 
 @click.command()
 @click.argument("model")
-@click.option("--device", metavar="D", help="The device type. The default is the GPU, or the device of a plug-in given with --build.")
-@click.option("--tags", metavar="T,...", help="The graph of a SavedModel that has several. The default is serve.")
+@click.option(
+    "--device",
+    metavar="D",
+    help="The device type. The default is the GPU, or the device of a plug-in given with --build.",
+)
+@click.option(
+    "--tags",
+    metavar="T,...",
+    help="The graph of a SavedModel that has several. The default is serve.",
+)
 @click.option("--signature", metavar="S", help="Count only this signature as serving.")
 @options.build
 @options.as_json
-def check(model: str, device: str | None, tags: str | None, signature: str | None, build_name: str | None, base: str | None, as_json: bool) -> int:
+def check(
+    model: str,
+    device: str | None,
+    tags: str | None,
+    signature: str | None,
+    build_name: str | None,
+    base: str | None,
+    as_json: bool,
+) -> int:
     """Find the nodes of a model that lack a kernel.
 
     MODEL is a SavedModel (its folder, saved_model.pb or .pbtxt, or a zip), a MetaGraphDef or a
@@ -44,10 +60,14 @@ def check(model: str, device: str | None, tags: str | None, signature: str | Non
 
 
 def _print_tables(report: ModelReport) -> None:
-    print_table(("role", "support", "nodes"), ((*key, count) for key, count in report.counts().items()))
+    print_table(
+        ("role", "support", "nodes"), ((*key, count) for key, count in report.counts().items())
+    )
     if missing := report.missing_kernels():
         say()
-        print_table((f"missing on {report.judge.device}", "attrs", "serving nodes"), missing[:_MOST_MISSING])
+        print_table(
+            (f"missing on {report.judge.device}", "attrs", "serving nodes"), missing[:_MOST_MISSING]
+        )
         if missing[_MOST_MISSING:]:
             say(f"... and {len(missing) - _MOST_MISSING:,} more; --json has all.")
     say()

@@ -16,7 +16,14 @@ from tfdash.tables import to_csv, to_markdown
 @click.option("--markdown", is_flag=True, help="Print a Markdown table.")
 @options.build
 @options.as_json
-def compare(sides: tuple[str, str], as_csv: bool, markdown: bool, build_name: str | None, base: str | None, as_json: bool) -> None:
+def compare(
+    sides: tuple[str, str],
+    as_csv: bool,
+    markdown: bool,
+    build_name: str | None,
+    base: str | None,
+    as_json: bool,
+) -> None:
     """Show the ops, dtypes and attrs that only one side has.
 
     A side is BUILD:DEVICE, BUILD or DEVICE. A side without a build uses --build. One without a
@@ -31,7 +38,10 @@ def compare(sides: tuple[str, str], as_csv: bool, markdown: bool, build_name: st
     """
     parts = [_parse_side(side) for side in sides]
     names = [name or build_name or catalog.newest() for name, _ in parts]
-    builds = {name: options.open_build(name, None if name in catalog.names() else base) for name in dict.fromkeys(names)}
+    builds = {
+        name: options.open_build(name, None if name in catalog.names() else base)
+        for name in dict.fromkeys(names)
+    }
     left, right = (
         comparison.Side(builds[name], _device(builds[name], own[1], other[1]))
         for name, own, other in zip(names, parts, parts[::-1], strict=True)
@@ -40,7 +50,9 @@ def compare(sides: tuple[str, str], as_csv: bool, markdown: bool, build_name: st
     if as_json:
         print_json(result.to_json())
     elif as_csv or markdown:
-        write_output((to_csv if as_csv else to_markdown)(comparison.HEADER, result.rows()).encode(), None)
+        write_output(
+            (to_csv if as_csv else to_markdown)(comparison.HEADER, result.rows()).encode(), None
+        )
     else:
         print_table(comparison.HEADER, result.rows())
         say("\n".join(["", result.summary, *result.notes]))

@@ -26,16 +26,50 @@ class _KeepsOrder(click.Command):
 @click.command(cls=_KeepsOrder)
 @click.argument("file")
 @options.reading
-@click.option("--merge", "merges", multiple=True, metavar="FILE", help="Merge this config in: values overwrite, lists append.")
-@click.option("--set", "sets", multiple=True, metavar="PATH=VALUE", help="Set a field, with the value as in text format.")
-@click.option("--unset", "unsets", multiple=True, metavar="PATH", help="Unset a field, or remove an element.")
-@click.option("--as", "new_type", type=click.Choice(SESSION_TYPES, case_sensitive=False), metavar="T", help=f"Write session settings as another type: {listed(SESSION_TYPES, 'or')}.")
-@click.option("--to", required=True, type=click.Choice(list(FORMS), case_sensitive=False), metavar="FORM", help=f"{listed(FORMS, 'or', len(FORMS))}.")
+@click.option(
+    "--merge",
+    "merges",
+    multiple=True,
+    metavar="FILE",
+    help="Merge this config in: values overwrite, lists append.",
+)
+@click.option(
+    "--set",
+    "sets",
+    multiple=True,
+    metavar="PATH=VALUE",
+    help="Set a field, with the value as in text format.",
+)
+@click.option(
+    "--unset", "unsets", multiple=True, metavar="PATH", help="Unset a field, or remove an element."
+)
+@click.option(
+    "--as",
+    "new_type",
+    type=click.Choice(SESSION_TYPES, case_sensitive=False),
+    metavar="T",
+    help=f"Write session settings as another type: {listed(SESSION_TYPES, 'or')}.",
+)
+@click.option(
+    "--to",
+    required=True,
+    type=click.Choice(list(FORMS), case_sensitive=False),
+    metavar="FORM",
+    help=f"{listed(FORMS, 'or', len(FORMS))}.",
+)
 @options.output
-def convert(file: str, type_name: str | None, form: str | None, new_type: str | None, to: str, output: str | None, **steps: tuple[str, ...]) -> None:
+def convert(
+    file: str,
+    type_name: str | None,
+    form: str | None,
+    new_type: str | None,
+    to: str,
+    output: str | None,
+    **steps: tuple[str, ...],
+) -> None:
     """Read a message in any form, edit it, and write it in another.
 
-    Merges and edits apply in the order given. What the output cannot carry is said on standard error.
+    Merges and edits apply in the order given. Standard error says what was not carried.
 
     \b
     Examples:

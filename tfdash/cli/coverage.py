@@ -18,7 +18,13 @@ def coverage(build_name: str | None, base: str | None, as_json: bool) -> None:
     build = options.open_build(build_name, base)
     devices, notes = counting.coverage(build), counting.caveats(build)
     if as_json:
-        print_json({"build": build.name, "devices": {name: c._asdict() for name, c in devices.items()}, "notes": notes})
+        print_json(
+            {
+                "build": build.name,
+                "devices": {name: c._asdict() for name, c in devices.items()},
+                "notes": notes,
+            }
+        )
         return
     rows = ((name, *counts, counting.describe_device(name)) for name, counts in devices.items())
     print_table(("device", "kernels", "own ops", "through DEFAULT", ""), rows)

@@ -19,12 +19,19 @@ def diff(a: str, b: str, type_name: str | None, form: str | None, as_json: bool)
       tfdash diff sample_configs/split_one_card.pbtxt sample_configs/split_two_cards.pbtxt
     """
     left = options.open_document(a, type_name, form)
-    right = options.open_document(b, type_name, form) if type_name or form else options.open_like(b, left)
+    right = (
+        options.open_document(b, type_name, form)
+        if type_name or form
+        else options.open_like(b, left)
+    )
     changes = diffing.diff(*comparable([left, right]))
     if as_json:
         print_json({"changes": [change._asdict() for change in changes]})
     elif changes:
-        print_table(("field", left.name, right.name), ([cell or "(unset)" for cell in change] for change in changes))
+        print_table(
+            ("field", left.name, right.name),
+            ([cell or "(unset)" for cell in change] for change in changes),
+        )
     else:
         say("No differences.")
     return int(bool(changes))

@@ -31,7 +31,13 @@ def explain(file: str, build_name: str | None, base: str | None, as_json: bool) 
         say(f"\nKernels of {found.op}, from {found.source}:")
         grid = support_grid(found.kernels, found.devices, found.dtype)
         rows = (
-            [dtype_name(dtype) if dtype else "(no dtype)", *(f"{cell} <- fails" if found.fails_at(device, dtype) else cell for device, cell in row.items())]
+            [
+                dtype_name(dtype) if dtype else "(no dtype)",
+                *(
+                    f"{cell} <- fails" if found.fails_at(device, dtype) else cell
+                    for device, cell in row.items()
+                ),
+            ]
             for dtype, row in grid.items()
         )
         print_table(["dtype", *found.devices], rows)

@@ -13,7 +13,14 @@ from tfdash.protos.mistakes import did_you_mean
 @click.option("--dtype", metavar="T", help="Only this dtype.")
 @options.build
 @options.as_json
-def history(op: str, device: str | None, dtype: str | None, build_name: str | None, base: str | None, as_json: bool) -> None:
+def history(
+    op: str,
+    device: str | None,
+    dtype: str | None,
+    build_name: str | None,
+    base: str | None,
+    as_json: bool,
+) -> None:
     """Show since when an op has had a kernel, by device and dtype.
 
     The JSON has every bundled build, and the one given with --build.
@@ -32,6 +39,9 @@ def history(op: str, device: str | None, dtype: str | None, build_name: str | No
     if as_json:
         print_json(found.to_json(devices, dtypes))
     elif found.exists:
-        rows = ([dtype_name(t) if t else "(no dtype)", *(found.since(d, t) for d in devices)] for t in dtypes)
+        rows = (
+            [dtype_name(t) if t else "(no dtype)", *(found.since(d, t) for d in devices)]
+            for t in dtypes
+        )
         print_table([found.op, *devices], rows)
         say("\n".join(["", *(f"{release}: {event}" for release, event in found.events())]))

@@ -9,11 +9,20 @@ from tfdash.protos.mistakes import did_you_mean
 
 @click.command()
 @click.argument("op", required=False)
-@click.option("--device", metavar="D", help="Only this device, with the DEFAULT rows that it falls back to.")
+@click.option(
+    "--device", metavar="D", help="Only this device, with the DEFAULT rows that it falls back to."
+)
 @click.option("--dtype", metavar="T", help="Only kernels for this dtype, as float32 or DT_FLOAT.")
 @options.build
 @options.as_json
-def kernels(op: str | None, device: str | None, dtype: str | None, build_name: str | None, base: str | None, as_json: bool) -> None:
+def kernels(
+    op: str | None,
+    device: str | None,
+    dtype: str | None,
+    build_name: str | None,
+    base: str | None,
+    as_json: bool,
+) -> None:
     """List registered kernels. The JSON is a KernelList.
 
     \b
@@ -23,7 +32,8 @@ def kernels(op: str | None, device: str | None, dtype: str | None, build_name: s
     build = options.open_build(build_name, base)
     wanted = KernelFilter(
         op=op and build.op_named(op),
-        device=device and ("DEFAULT" if device.upper() == "DEFAULT" else build.device_named(device)),
+        device=device
+        and ("DEFAULT" if device.upper() == "DEFAULT" else build.device_named(device)),
         dtype=parse_dtype(dtype) if dtype else None,
     )
     if wanted.op and not build.knows(wanted.op):

@@ -16,7 +16,9 @@ from tfdash.protos.schema import KERNEL_TYPES, SESSION_TYPES
 @click.command()
 @click.argument("files", nargs=-1, metavar="FILE...")
 @options.reading
-@click.option("--session", metavar="CONFIG", help="The ConfigProto that a RunOptions will run under.")
+@click.option(
+    "--session", metavar="CONFIG", help="The ConfigProto that a RunOptions will run under."
+)
 @options.cards
 @options.build
 @options.as_json
@@ -39,7 +41,7 @@ def lint(
 
     \b
     Examples:
-      tfdash lint sample_configs/run_timeout.pbtxt --session sample_configs/session_shared_server.pbtxt
+      tfdash lint sample_configs/run_timeout.pbtxt --session sample_configs/split_one_card.pbtxt
       tfdash lint sample_configs/split_refused.pbtxt --gpu 16384 --build 2.15
     """
     if not files and not build_name:

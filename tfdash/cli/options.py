@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
-output = click.option("-o", "--output", metavar="OUT", help="Write to this file, whole or not at all.")
+output = click.option(
+    "-o", "--output", metavar="OUT", help="Write to this file, whole or not at all."
+)
 
 
 def build(command: Command) -> Command:
@@ -28,16 +30,38 @@ def build(command: Command) -> Command:
 
 
 def reading(command: Command) -> Command:
-    command = click.option("--from", "form", metavar="FORM", help="The input's form, where tfdash asks for it.")(command)
+    command = click.option(
+        "--from", "form", metavar="FORM", help="The input's form, where tfdash asks for it."
+    )(command)
     about = f"The message type, where tfdash asks for it: {listed(TYPES, 'or')}."
     return click.option("--type", "type_name", metavar="T", help=about)(command)
 
 
 def cards(command: Command) -> Command:
     for option in (
-        click.option("--highest-priority", type=click.IntRange(max=0), default=-5, show_default=True, metavar="N", help="The most urgent stream priority of the cards."),
-        click.option("--nvidia-smi", metavar="FILE", help="Take the cards from the CSV that nvidia-smi prints."),
-        click.option("--gpu", "gpus", multiple=True, metavar="CARD", help="One card as TOTAL[:FREE[:CAPABILITY]], in MiB. By default all is free and the capability is 8."),
+        click.option(
+            "--highest-priority",
+            type=click.IntRange(max=0),
+            default=-5,
+            show_default=True,
+            metavar="N",
+            help="The most urgent stream priority of the cards.",
+        ),
+        click.option(
+            "--nvidia-smi",
+            metavar="FILE",
+            help="Take the cards from the CSV that nvidia-smi prints.",
+        ),
+        click.option(
+            "--gpu",
+            "gpus",
+            multiple=True,
+            metavar="CARD",
+            help=(
+                "One card as TOTAL[:FREE[:CAPABILITY]], in MiB. By default all is free and the"
+                " capability is 8."
+            ),
+        ),
     ):
         command = option(command)
     return command
@@ -48,7 +72,9 @@ def open_build(name: str | None, base: str | None) -> "Build":
         return opening.open_build(name, base)
 
 
-def open_document(path: str, type_name: str | None, form: str | None, types: Sequence[str] = TYPES) -> "Document":
+def open_document(
+    path: str, type_name: str | None, form: str | None, types: Sequence[str] = TYPES
+) -> "Document":
     from tfdash.protos.reading import INPUT_FORMS
 
     if form and form not in INPUT_FORMS:
@@ -68,7 +94,9 @@ def open_cards(gpus: Sequence[str], nvidia_smi: str | None) -> list["Card"]:
 
     found = list(map(parse_card, gpus))
     if nvidia_smi:
-        text = opening.as_text(opening.read_file(nvidia_smi, limits.CONFIG_BYTES, "a list of cards"))
+        text = opening.as_text(
+            opening.read_file(nvidia_smi, limits.CONFIG_BYTES, "a list of cards")
+        )
         found += parse_nvidia_smi(text, opening.name_of(nvidia_smi))
     limits.check_count("--gpu", len(found), limits.CARDS, "cards")
     return found

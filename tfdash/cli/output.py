@@ -18,7 +18,9 @@ _MOST_ROWS_FOR_RICH = 300
 
 def inert(text: object) -> str:
     """With control characters spelled out, so that a name cannot drive the terminal."""
-    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], str(text))
+    return re.sub(
+        r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", lambda c: ascii(c[0])[1:-1], str(text)
+    )
 
 
 def say(text: str = "") -> None:
@@ -38,7 +40,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
     if sys.stdout.isatty() and len(lines) <= _MOST_ROWS_FOR_RICH:
         from rich import box, console, table, text
 
-        drawn = table.Table(*(table.Column(text.Text(name), overflow="fold") for name in header), box=box.SIMPLE_HEAD, show_edge=False)
+        drawn = table.Table(
+            *(table.Column(text.Text(name), overflow="fold") for name in header),
+            box=box.SIMPLE_HEAD,
+            show_edge=False,
+        )
         for line in lines:
             drawn.add_row(*map(text.Text, line))
         console.Console().print(drawn)
@@ -97,7 +103,11 @@ def write_output(data: bytes, path: str | None) -> None:
         return
     target = os.path.realpath(str(path))
     is_special = os.path.exists(str(path)) and not os.path.isfile(str(path))  # a pipe or a device
-    draft = str(path) if is_special else os.path.join(os.path.dirname(target), f".tfdash-{os.urandom(6).hex()}")
+    draft = (
+        str(path)
+        if is_special
+        else os.path.join(os.path.dirname(target), f".tfdash-{os.urandom(6).hex()}")
+    )
     try:
         with open(draft, "wb" if is_special else "xb") as file:
             if os.path.isfile(target):

@@ -15,7 +15,16 @@ from tfdash.protos.schema import SESSION_TYPES
 @options.reading
 @options.cards
 @options.as_json
-def split(file: str, more_gpus: tuple[str, ...], type_name: str | None, form: str | None, gpus: tuple[str, ...], nvidia_smi: str | None, highest_priority: int, as_json: bool) -> int:
+def split(
+    file: str,
+    more_gpus: tuple[str, ...],
+    type_name: str | None,
+    form: str | None,
+    gpus: tuple[str, ...],
+    nvidia_smi: str | None,
+    highest_priority: int,
+    as_json: bool,
+) -> int:
     """Show the devices that TensorFlow makes of these cards, or why it refuses.
 
     \b
@@ -30,11 +39,17 @@ def split(file: str, more_gpus: tuple[str, ...], type_name: str | None, form: st
     devices = lay_out(session_of(document.message), cards, highest_priority).devices
     findings = lint_config(document, cards=cards, highest_priority=highest_priority)
     if as_json:
-        rows = [{key: getattr(device, key) for key in ("name", "physical", "memory_bytes")} for device in devices]
+        rows = [
+            {key: getattr(device, key) for key in ("name", "physical", "memory_bytes")}
+            for device in devices
+        ]
         print_json({"devices": rows, "findings": [finding.to_json() for finding in findings]})
     else:
         if devices:
-            print_table(("device", "card", "MiB", "bytes"), ((d.name, d.physical, format_mib(d.memory_bytes), d.memory_bytes) for d in devices))
+            print_table(
+                ("device", "card", "MiB", "bytes"),
+                ((d.name, d.physical, format_mib(d.memory_bytes), d.memory_bytes) for d in devices),
+            )
         else:
             say("TensorFlow creates no GPU device.")
         print_findings(findings)

@@ -67,7 +67,10 @@ def parse_card(spec: str) -> Card:
     """`TOTAL[:FREE[:CAPABILITY]]`, in MiB."""
     found = re.fullmatch(r"([0-9]{1,9})(?::([0-9]{0,9})(?::([0-9]{1,2}(?:\.[0-9])?))?)?", spec)
     if not found:
-        raise InputError(f'"{spec}" is not a card. Write TOTAL[:FREE[:CAPABILITY]] in MiB, as in 16384:15000:7.5.')
+        raise InputError(
+            f'"{spec}" is not a card. Write TOTAL[:FREE[:CAPABILITY]] in MiB, as in'
+            " 16384:15000:7.5."
+        )
     return Card(int(found[1]), int(found[2] or found[1]), float(found[3] or 8))
 
 
@@ -88,7 +91,9 @@ def parse_nvidia_smi(text: str, name: str = "nvidia-smi") -> list[Card]:
             else:
                 cards.append(_card(columns, cells))
         except (InputError, csv.Error) as error:
-            raise InputError(f"{name}:{number}: {error} Paste the output of: {NVIDIA_SMI}") from None
+            raise InputError(
+                f"{name}:{number}: {error} Paste the output of: {NVIDIA_SMI}"
+            ) from None
         limits.check_count(name, len(cards), limits.CARDS, "cards")
     if not cards:
         raise InputError(f"{name}: there is no card in it. Paste the output of: {NVIDIA_SMI}")

@@ -17,10 +17,18 @@ from tfdash.protos.unknown import unknown_fields
 
 SPLIT_VERIFIED_ON = (2, 22)
 
-NEWER_FIELD = Rule("field-not-in-release", "warning", "The target release lacks a field that is set.")
-UNKNOWN_FIELDS = Rule("unknown-fields", "warning", "The message has fields that no bundled release names.")
-OTHER_RELEASE = Rule("split-other-release", "note", "The GPU rules were verified on another release than the target.")
-ONE_PLATFORM = Rule("serving-other-platforms", "note", "Only one platform of a Serving file is checked.")
+NEWER_FIELD = Rule(
+    "field-not-in-release", "warning", "The target release lacks a field that is set."
+)
+UNKNOWN_FIELDS = Rule(
+    "unknown-fields", "warning", "The message has fields that no bundled release names."
+)
+OTHER_RELEASE = Rule(
+    "split-other-release", "note", "The GPU rules were verified on another release than the target."
+)
+ONE_PLATFORM = Rule(
+    "serving-other-platforms", "note", "Only one platform of a Serving file is checked."
+)
 
 
 class Target(NamedTuple):
@@ -42,7 +50,10 @@ def lint_config(
     target: Target | None = None,
     highest_priority: int = HIGHEST_PRIORITY,
 ) -> list[Finding]:
-    """`session` is what a RunOptions will run under. With no target, the newest release is meant."""
+    """`session` is what a RunOptions will run under.
+
+    With no target, the newest release is meant.
+    """
     message = document.message
     if document.type == "RunOptions":
         findings = [*check_run(message, session and session_of(session)), *_fields(message, target)]
@@ -50,7 +61,11 @@ def lint_config(
         in_session = session_findings(session_of(message), cards, target, highest_priority)
         findings = [rebased(finding, message) for finding in in_session]
     if document.type == "PlatformConfigMap" and len(message.platform_configs) > 1:
-        findings.append(ONE_PLATFORM("platform_configs", f'Only the platform "{platform_key(message)}" was checked.'))
+        findings.append(
+            ONE_PLATFORM(
+                "platform_configs", f'Only the platform "{platform_key(message)}" was checked.'
+            )
+        )
     return report(findings, document.name)
 
 
@@ -71,7 +86,8 @@ def _fields(message: Message, target: Target | None) -> Iterator[Finding]:
     if unknown := list(unknown_fields(message)):
         yield UNKNOWN_FIELDS(
             unknown[0],
-            f"Unknown here: {listed(unknown)}. They are newer or retired, or this is another type of message.",
+            f"Unknown here: {listed(unknown)}. They are newer or retired, or this is another type"
+            " of message.",
             "Keep to binary forms, which carry them; text and JSON cannot.",
         )
     if not (target and target.pool):
@@ -81,6 +97,11 @@ def _fields(message: Message, target: Target | None) -> Iterator[Finding]:
             known = target.pool.FindMessageTypeByName(part.DESCRIPTOR.full_name).fields_by_name
         except KeyError:
             continue  # the field that holds it has been flagged
-        for here in (join(path, field.name) for field, _ in part.ListFields() if field.name not in known):
-            text = f"{target.name} has no such field: it refuses the config as text, and ignores the field in binary."
+        for here in (
+            join(path, field.name) for field, _ in part.ListFields() if field.name not in known
+        ):
+            text = (
+                f"{target.name} has no such field: it refuses the config as text, and ignores the"
+                " field in binary."
+            )
             yield NEWER_FIELD(here, text, "Unset it, or use a newer release.", Edit(here))

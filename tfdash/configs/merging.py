@@ -5,7 +5,9 @@ from tfdash.findings import Finding, InputError, Rule, report
 from tfdash.protos.document import Document
 from tfdash.protos.schema import SESSION_TYPES, adopt
 
-APPENDS = Rule("merge-appends-slices", "warning", "A merge appended slices instead of replacing them.")
+APPENDS = Rule(
+    "merge-appends-slices", "warning", "A merge appended slices instead of replacing them."
+)
 
 
 def merge(base: Document, other: Document) -> tuple[Document, list[Finding]]:
@@ -26,7 +28,11 @@ def merge(base: Document, other: Document) -> tuple[Document, list[Finding]]:
         return result, []
     if not (_has_entries(base) and _has_entries(other)):
         return result, []
-    effect = "slices follow" if result.type == "VirtualDevices" else "entries describe further cards, after"
+    effect = (
+        "slices follow"
+        if result.type == "VirtualDevices"
+        else "entries describe further cards, after"
+    )
     finding = APPENDS(
         ENTRIES,
         f"Merging appends to lists: {other.name}'s {effect} those of {base.name}.",

@@ -28,7 +28,9 @@ def session_of(message: Message) -> Message:
     """The ConfigProto that the message is, is part of, or holds."""
     kind, config = type_of(message), message_class("ConfigProto")()
     if kind not in SESSION_TYPES:
-        raise InputError(f"A {kind} holds no session settings. Give a ConfigProto or a part of one.")
+        raise InputError(
+            f"A {kind} holds no session settings. Give a ConfigProto or a part of one."
+        )
     if kind == "ConfigProto":
         return message
     if kind == "GPUOptions":
@@ -74,7 +76,9 @@ def comparable(documents: Sequence[Document]) -> list[Message]:
     if len(types) == 1:
         return [document.message for document in documents]
     if not set(types) <= set(SESSION_TYPES):
-        raise InputError(f"A {' and a '.join(types)} cannot be compared. Give messages of one type.")
+        raise InputError(
+            f"A {' and a '.join(types)} cannot be compared. Give messages of one type."
+        )
     common = "PlatformConfigMap" if "PlatformConfigMap" in types else "ConfigProto"
     return [as_type(document.message, common) for document in documents]
 

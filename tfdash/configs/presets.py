@@ -9,8 +9,14 @@ _WATCH = '{ node_name: "dense/MatMul" debug_ops: "DebugIdentity" debug_urls: "fi
 SESSION_PRESETS = {
     "Take GPU memory as needed": [Edit("gpu_options.allow_growth", "true")],
     "CPU only": [Edit('device_count["GPU"]', "0"), Edit("gpu_options")],
-    "One thread": [Edit("intra_op_parallelism_threads", "1"), Edit("inter_op_parallelism_threads", "1")],
-    "Show and relax placement": [Edit("allow_soft_placement", "true"), Edit("log_device_placement", "true")],
+    "One thread": [
+        Edit("intra_op_parallelism_threads", "1"),
+        Edit("inter_op_parallelism_threads", "1"),
+    ],
+    "Show and relax placement": [
+        Edit("allow_soft_placement", "true"),
+        Edit("log_device_placement", "true"),
+    ],
     "XLA auto-clustering": [Edit("graph_options.optimizer_options.global_jit_level", "ON_1")],
 }
 

@@ -13,13 +13,29 @@ EXECUTORS = ("DEFAULT", "SINGLE_THREADED_EXECUTOR")
 _FIRST_TO_ACCEPT_NEGATIVE_POOLS = (2, 22)
 
 NO_CPU = Rule("session-no-cpu", "error", 'device_count["CPU"] is 0 or less.')
-KEY_CASE = Rule("session-device-key", "warning", "A device_count key is not in capitals, so it is ignored.")
-NEGATIVE_INTRA = Rule("session-intra-op-threads", "error", "intra_op_parallelism_threads is negative.")
-POOL_ABORTS = Rule("session-pool-aborts", "error", "A pool has negative num_threads, and the target release aborts on that.")
-NEGATIVE_POOL = Rule("session-pool-negative", "warning", "A pool has negative num_threads, which older releases abort on.")
+KEY_CASE = Rule(
+    "session-device-key", "warning", "A device_count key is not in capitals, so it is ignored."
+)
+NEGATIVE_INTRA = Rule(
+    "session-intra-op-threads", "error", "intra_op_parallelism_threads is negative."
+)
+POOL_ABORTS = Rule(
+    "session-pool-aborts",
+    "error",
+    "A pool has negative num_threads, and the target release aborts on that.",
+)
+NEGATIVE_POOL = Rule(
+    "session-pool-negative",
+    "warning",
+    "A pool has negative num_threads, which older releases abort on.",
+)
 POOL_SIZES = Rule("session-pool-sizes", "warning", "One global pool is given two sizes.")
-THREADS_UNUSED = Rule("session-threads-unused", "note", "use_per_session_threads adds nothing to a list of pools.")
-EXECUTOR = Rule("session-executor", "error", "executor_type names no executor of a stock TensorFlow.")
+THREADS_UNUSED = Rule(
+    "session-threads-unused", "note", "use_per_session_threads adds nothing to a list of pools."
+)
+EXECUTOR = Rule(
+    "session-executor", "error", "executor_type names no executor of a stock TensorFlow."
+)
 
 
 def check_session(config: Message, release: tuple[int, ...]) -> Iterator[Finding]:
@@ -51,7 +67,9 @@ def _device_count(counts: dict[str, int]) -> Iterator[Finding]:
 def _threads(config: Message, release: tuple[int, ...]) -> Iterator[Finding]:
     if config.intra_op_parallelism_threads < 0:
         path = "intra_op_parallelism_threads"
-        message = "A negative count aborts the process; from TensorFlow 2.22, Python refuses it first."
+        message = (
+            "A negative count aborts the process; from TensorFlow 2.22, Python refuses it first."
+        )
         yield NEGATIVE_INTRA(path, message, "Unset it to use every core.", Edit(path))
     sizes: dict[str, int] = {}
     for index, pool in enumerate(config.session_inter_op_thread_pool):
@@ -63,8 +81,15 @@ def _threads(config: Message, release: tuple[int, ...]) -> Iterator[Finding]:
             yield rule(path, message, "Unset it to get the default size.", Edit(path))
         size = sizes.setdefault(pool.global_name, pool.num_threads)
         if pool.global_name and size != pool.num_threads:
-            message = f"The global pool {quote(pool.global_name)} is given the sizes {size} and {pool.num_threads}; it can have only one."
-            yield POOL_SIZES(path, message, "Give it one size, or use two names.", Edit(path, str(size)))
+            message = (
+                f"The global pool {quote(pool.global_name)} is given the sizes {size} and"
+                f" {pool.num_threads}; it can have only one."
+            )
+            yield POOL_SIZES(
+                path, message, "Give it one size, or use two names.", Edit(path, str(size))
+            )
     if config.use_per_session_threads and config.session_inter_op_thread_pool:
         path = "use_per_session_threads"
-        yield THREADS_UNUSED(path, "The listed pools are used; this adds no other.", "Unset it.", Edit(path))
+        yield THREADS_UNUSED(
+            path, "The listed pools are used; this adds no other.", "Unset it.", Edit(path)
+        )

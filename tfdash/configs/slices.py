@@ -28,12 +28,15 @@ def slices_of(config: Message) -> list[Slice]:
         field = entry.DESCRIPTOR.fields_by_name["memory_limit_mb"]
         # Through text, so that a float32 reads 1024.1 and not 1024.0999755859375.
         sizes = [float(format_one(field, size)) for size in entry.memory_limit_mb]
-        found += [Slice(index, *row) for row in zip_longest(sizes, entry.priority, entry.device_ordinal)]
+        found += [
+            Slice(index, *row) for row in zip_longest(sizes, entry.priority, entry.device_ordinal)
+        ]
     return found
 
 
 def slice_edits(config: Message, slices: Sequence[Slice], card_count: int) -> Iterator[Edit]:
-    """Edits that give the config these slices, and each of its `card_count` usable cards an entry."""
+    """Edits that give the config these slices, and each of its `card_count` usable cards an
+    entry."""
     limits.check_count("the split", len(slices), limits.SLICES, "slices")
     before, had = slices_of(config), len(config.gpu_options.experimental.virtual_devices)
     needed = max(card_count, *(row.entry + 1 for row in slices)) if slices else 0
@@ -43,7 +46,9 @@ def slice_edits(config: Message, slices: Sequence[Slice], card_count: int) -> It
         old, new = (_column(rows, field, needed) for rows in (before, slices))
         if repr(old) == repr(new):  # as text, because NaN equals nothing
             continue
-        if field != "memory_limit_mb" and any(value is not None for values in new for value in values):
+        if field != "memory_limit_mb" and any(
+            value is not None for values in new for value in values
+        ):
             # TensorFlow wants a value for every slice or for none.
             new = [[int(value or 0) for value in values] for values in new]
         for index, values in enumerate(new):
@@ -51,7 +56,9 @@ def slice_edits(config: Message, slices: Sequence[Slice], card_count: int) -> It
 
 
 def _column(slices: Sequence[Slice], field: str, entries: int) -> list[list[Any]]:
-    return [[getattr(row, field) for row in slices if row.entry == index] for index in range(entries)]
+    return [
+        [getattr(row, field) for row in slices if row.entry == index] for index in range(entries)
+    ]
 
 
 def split_evenly(slices: Sequence[Slice], entry: int, card: Card, parts: int) -> list[Slice]:

@@ -1,4 +1,4 @@
-"""The devices that TensorFlow makes of some cards. It mirrors BaseGPUDeviceFactory::CreateDevices."""
+"""The devices that TensorFlow makes of some cards, as in BaseGPUDeviceFactory::CreateDevices."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -42,7 +42,9 @@ class Layout:
         return self.cards[card].free_mib * MIB - taken
 
 
-def lay_out(config: Message, cards: Sequence[Card], highest_priority: int = HIGHEST_PRIORITY) -> Layout:
+def lay_out(
+    config: Message, cards: Sequence[Card], highest_priority: int = HIGHEST_PRIORITY
+) -> Layout:
     limits.check_count("the machine", len(cards), limits.CARDS, "cards")
     if not cards:  # a machine without a GPU checks nothing
         return Layout(cards, [])

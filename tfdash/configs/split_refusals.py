@@ -15,15 +15,31 @@ CAP = 'device_count["GPU"]'
 HIGHEST_PRIORITY = -5
 
 WITH_FRACTION = Rule("split-with-fraction", "error", "Slices and a memory fraction are both set.")
-TOO_FEW_CARDS = Rule("split-too-few-cards", "error", "virtual_devices has more entries than there are usable cards.")
-LIST_MISMATCH = Rule("split-list-mismatch", "error", "visible_device_list names more cards than virtual_devices has entries.")
-CARD_MISMATCH = Rule("split-card-mismatch", "error", "More cards are visible than virtual_devices has entries.")
-SOME_ORDINALS = Rule("split-some-ordinals", "error", "Some entries have ordinals and others have none.")
+TOO_FEW_CARDS = Rule(
+    "split-too-few-cards", "error", "virtual_devices has more entries than there are usable cards."
+)
+LIST_MISMATCH = Rule(
+    "split-list-mismatch",
+    "error",
+    "visible_device_list names more cards than virtual_devices has entries.",
+)
+CARD_MISMATCH = Rule(
+    "split-card-mismatch", "error", "More cards are visible than virtual_devices has entries."
+)
+SOME_ORDINALS = Rule(
+    "split-some-ordinals", "error", "Some entries have ordinals and others have none."
+)
 ORDINAL_COUNT = Rule("split-ordinal-count", "error", "An entry has not one ordinal for each slice.")
-SOME_PRIORITIES = Rule("split-some-priorities", "error", "An entry has priorities and the first has none.")
-PRIORITY_COUNT = Rule("split-priority-count", "error", "An entry has not one priority for each slice.")
+SOME_PRIORITIES = Rule(
+    "split-some-priorities", "error", "An entry has priorities and the first has none."
+)
+PRIORITY_COUNT = Rule(
+    "split-priority-count", "error", "An entry has not one priority for each slice."
+)
 PRIORITY_RANGE = Rule("split-priority-range", "error", "A priority is outside the card's range.")
-UNIFIED_MEMORY = Rule("gpu-unified-memory", "error", "Unified memory is asked of a card below compute capability 6.")
+UNIFIED_MEMORY = Rule(
+    "gpu-unified-memory", "error", "Unified memory is asked of a card below compute capability 6."
+)
 ALLOCATOR = Rule("gpu-allocator", "error", "allocator_type is neither empty nor BFC.")
 
 
@@ -58,8 +74,12 @@ def _refusals(config: Message, cards: Sequence[Card], highest_priority: int) -> 
 def _entry_count(config: Message, count: int, visible: list[int] | None) -> Iterator[Finding]:
     cap, entries = card_cap(config), counted(count, "entry", "entries")
     if cap is not None and cap < count and (not cap or visible is None or cap < len(visible)):
-        message = f"virtual_devices has {entries}, one per card, but {CAP} allows {counted(cap, 'card')}."
-        yield TOO_FEW_CARDS(CAP, message, "Unset it: it caps physical cards, not slices.", Edit(CAP))
+        message = (
+            f"virtual_devices has {entries}, one per card, but {CAP} allows {counted(cap, 'card')}."
+        )
+        yield TOO_FEW_CARDS(
+            CAP, message, "Unset it: it caps physical cards, not slices.", Edit(CAP)
+        )
     if visible is None:
         return
     cards = counted(len(visible), "visible card")
@@ -71,8 +91,13 @@ def _entry_count(config: Message, count: int, visible: list[int] | None) -> Iter
     if len(visible) > count:
         rule = LIST_MISMATCH if config.gpu_options.visible_device_list else CARD_MISMATCH
         first = quote(",".join(map(str, visible[:count])))
-        message = f"virtual_devices has {entries} for {cards}. TensorFlow needs one entry per visible card."
-        fix = f"Hide the other cards with visible_device_list: {first}, or give each an empty entry."
+        message = (
+            f"virtual_devices has {entries} for {cards}. TensorFlow needs one entry per visible"
+            " card."
+        )
+        fix = (
+            f"Hide the other cards with visible_device_list: {first}, or give each an empty entry."
+        )
         yield rule(ENTRIES, message, fix, Edit(LIST, first))
 
 
@@ -107,14 +132,20 @@ def _priorities(entries: Any, highest: int | None) -> Iterator[Finding]:
         inside = [min(max(priority, lowest_number), 0) for priority in entry.priority]
         if outside := [priority for priority in entry.priority if priority not in inside]:
             path = f"{ENTRIES}[{index}].priority"
-            message = f"Priority {outside[0]} is outside the card's range, 0 down to {'its highest' if highest is None else highest}."
+            message = (
+                f"Priority {outside[0]} is outside the card's range, 0 down to"
+                f" {'its highest' if highest is None else highest}."
+            )
             fix = "Stay inside the range. Lower numbers run first."
             yield PRIORITY_RANGE(path, message, fix, Edit(path, str(inside)))
 
 
 def _miscount(rule: Rule, entries: Any, index: int, field: str) -> Finding:
     slices, values = entries[index].memory_limit_mb, getattr(entries[index], field)
-    message = f"Entry {index} has {counted(len(slices), 'slice')} and {counted(len(values), f'{field} value')}."
+    message = (
+        f"Entry {index} has {counted(len(slices), 'slice')} and"
+        f" {counted(len(values), f'{field} value')}."
+    )
     return _all_or_none(rule, entries, index, field, message)
 
 
@@ -123,7 +154,10 @@ def _all_or_none(rule: Rule, entries: Any, index: int, field: str, message: str)
     needing_slices = entries if field == "device_ordinal" else entries[:1]
     if all(entry.memory_limit_mb for entry in needing_slices):
         fix = f"Give every slice one {field}; 0 is the default."
-        lists = [[*getattr(e, field), *[0] * len(e.memory_limit_mb)][: len(e.memory_limit_mb)] for e in entries]
+        lists = [
+            [*getattr(e, field), *[0] * len(e.memory_limit_mb)][: len(e.memory_limit_mb)]
+            for e in entries
+        ]
     else:
         fix = f"Remove every {field}, or slice the card that has no slices too."
         lists = [[] for _ in entries]
@@ -138,5 +172,8 @@ def _unified_memory(options: Message, usable: Sequence[Card]) -> Iterator[Findin
         path = "gpu_options.experimental.use_unified_memory" if is_asked else FRACTION
         for index, card in enumerate(usable):
             if card.capability < 6 and not (entries and entries[index].memory_limit_mb):
-                message = f"Unified memory needs compute capability 6, and a card has {card.capability:g}."
+                message = (
+                    "Unified memory needs compute capability 6, and a card has"
+                    f" {card.capability:g}."
+                )
                 yield UNIFIED_MEMORY(path, message, "Unset it.", Edit(path))

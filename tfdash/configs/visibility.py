@@ -8,8 +8,12 @@ from tfdash.protos.values import quote
 
 LIST = "gpu_options.visible_device_list"
 
-UNPARSABLE = Rule("visible-list-syntax", "error", "An entry of visible_device_list is not a number.")
-NO_SUCH_CARD = Rule("visible-list-card", "error", "visible_device_list names a card that is not there.")
+UNPARSABLE = Rule(
+    "visible-list-syntax", "error", "An entry of visible_device_list is not a number."
+)
+NO_SUCH_CARD = Rule(
+    "visible-list-card", "error", "visible_device_list names a card that is not there."
+)
 REPEATED = Rule("visible-list-repeat", "error", "visible_device_list names a card twice.")
 
 
@@ -49,7 +53,9 @@ def _card(entry: str, card_count: int | None) -> int:
         message = f"{quote(entry)} in visible_device_list is not a card number."
         raise Refusal(UNPARSABLE(LIST, message, 'Write card numbers between commas, as in "0,1".'))
     if card < -1 or (card_count is not None and card >= card_count):
-        machine = "" if card_count is None else f", and the machine has {counted(card_count, 'card')}"
+        machine = (
+            "" if card_count is None else f", and the machine has {counted(card_count, 'card')}"
+        )
         message = f"visible_device_list names card {card}{machine}."
         fix = "Cards count from 0, among those that CUDA_VISIBLE_DEVICES leaves."
         raise Refusal(NO_SUCH_CARD(LIST, message, fix))

@@ -50,7 +50,9 @@ def alternatives(op: Op, attrs: Attrs, device: str) -> dict[str, list[Attr]]:
         if filled[name].dtypes and op.constraint_kind(name) == "type":
             legal = nearest_dtypes(filled[name].dtypes[0], legal)
         options = [op.attr(name, value) for value in legal[:64]]
-        if working := [attr for attr in options if find_kernel(op, {**attrs, name: attr}, device).found]:
+        if working := [
+            attr for attr in options if find_kernel(op, {**attrs, name: attr}, device).found
+        ]:
             found[name] = working
     return found
 
@@ -82,7 +84,8 @@ def nearest_fixes(op: Op, attrs: Attrs, device: str) -> Iterator[str]:
     if placeable := [other for other in others if not other.endswith("_JIT")]:
         is_compiled = device.endswith("_JIT")
         yield (
-            f"Move it out of the compiled function, or drop jit_compile: {listed(placeable)} can take it."
+            f"Move it out of the compiled function, or drop jit_compile: {listed(placeable)} can"
+            " take it."
             if is_compiled
             else f"There is a kernel on {listed(placeable)}."
         )

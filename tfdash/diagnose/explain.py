@@ -9,14 +9,15 @@ from tfdash import limits
 from tfdash.diagnose import op_errors, placement_errors
 from tfdash.diagnose.anchors import find_failure, ops_named
 from tfdash.diagnose.missing_kernel import diagnose_miss, failing_op
-from tfdash.diagnose.paste import clean
 from tfdash.findings import Finding, InputError, Rule, listed, report
 from tfdash.kernels.attrs import Attr
 from tfdash.kernels.build import PLUMBING_DEVICES, Build, device_order
 from tfdash.kernels.dtypes import enum_name
 from tfdash.kernels.op import DEFAULT, Op
 
-OP_FROM_NAME = Rule("error-op-from-name", "note", "The error names no op, so it was read from the node's name.")
+OP_FROM_NAME = Rule(
+    "error-op-from-name", "note", "The error names no op, so it was read from the node's name."
+)
 OTHER_ERRORS = Rule("error-others", "note", "The paste holds errors about other ops too.")
 
 _DIAGNOSES = {"no-kernel": diagnose_miss} | placement_errors.DIAGNOSES | op_errors.DIAGNOSES
@@ -52,7 +53,9 @@ class Explanation:
         return {
             "op": self.op,
             "device": self.device,
-            "attrs": {name: _json_value(attr) for name, attr in self.attrs.items() if attr.kind != "other"},
+            "attrs": {
+                name: _json_value(attr) for name, attr in self.attrs.items() if attr.kind != "other"
+            },
             "findings": [finding.to_json() for finding in self.findings],
         }
 
@@ -64,16 +67,16 @@ def _json_value(attr: Attr) -> Any:
 
 
 def is_known_error(text: str) -> bool:
-    return len(text) <= limits.ERROR_BYTES and find_failure(clean(text)) is not None
+    return len(text) <= limits.ERROR_BYTES and find_failure(text) is not None
 
 
 def explain(text: str, build: Build, name: str = "error") -> Explanation:
     limits.check_size(name, len(text), limits.ERROR_BYTES, "a pasted error")
-    cleaned = clean(text)
-    if not (failure := find_failure(cleaned)):
+    if not (failure := find_failure(text)):
         raise InputError(
-            f"{name}: not recognised. tfdash explains errors about missing or duplicate kernels, "
-            "unknown ops and attrs, device placement, XLA and virtual devices. Paste the whole message."
+            f"{name}: not recognised. tfdash explains errors about missing or duplicate kernels,"
+            " unknown ops and attrs, device placement, XLA and virtual devices. Paste the whole"
+            " message."
         )
     findings: list[Finding] = []
     if failure.kind == "placement":
@@ -81,8 +84,22 @@ def explain(text: str, build: Build, name: str = "error") -> Explanation:
     stem = re.sub(r"_\d+$", "", failure.node.rpartition("/")[2])
     if not failure.op and build.knows(stem):
         failure = failure._replace(op=stem)
-        findings.append(OP_FROM_NAME(failure.node, f"The error names only a node. By its name, its op is {stem}."))
+        findings.append(
+            OP_FROM_NAME(
+                failure.node, f"The error names only a node. By its name, its op is {stem}."
+            )
+        )
     findings = [*_DIAGNOSES[failure.kind](failure, build), *findings]
-    if others := [op for op in ops_named(cleaned) if op != failure.op]:
-        findings.append(OTHER_ERRORS("", f"The paste also holds errors about {listed(others)}.", "Paste each by itself."))
-    return Explanation(failure.op, failure.device, failure.attrs, report(findings, name), *failing_op(failure, build))
+    if others := [op for op in ops_named(text) if op != failure.op]:
+        findings.append(
+            OTHER_ERRORS(
+                "", f"The paste also holds errors about {listed(others)}.", "Paste each by itself."
+            )
+        )
+    return Explanation(
+        failure.op,
+        failure.device,
+        failure.attrs,
+        report(findings, name),
+        *failing_op(failure, build),
+    )

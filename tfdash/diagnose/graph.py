@@ -76,7 +76,9 @@ class Model:
             if set(graph.tags) == wanted:
                 return graph
         sets = listed((f'"{",".join(graph.tags)}"' for graph in self.graphs), "or")
-        raise InputError(f'{self.name} has no graph tagged "{",".join(sorted(wanted))}". Give --tags {sets}.')
+        raise InputError(
+            f'{self.name} has no graph tagged "{",".join(sorted(wanted))}". Give --tags {sets}.'
+        )
 
 
 def reduce_graph(graph: Message, meta: Message) -> Graph:
@@ -89,12 +91,19 @@ def reduce_graph(graph: Message, meta: Message) -> Graph:
     init = signatures.pop(_INIT_SIGNATURE, ([], []))[1]
     for key in set(_INIT_COLLECTIONS).intersection(meta.collection_def):
         init += meta.collection_def[key].node_list.value
-    roots = {"init": init, "restore": [meta.saver_def.restore_op_name], "save": [meta.saver_def.save_tensor_name]}
+    roots = {
+        "init": init,
+        "restore": [meta.saver_def.restore_op_name],
+        "save": [meta.saver_def.save_tensor_name],
+    }
     return Graph(
         tuple(meta.meta_info_def.tags),
         [reducer.node(node) for node in graph.node],
         {node.name: tuple(map(node_name, node.input)) for node in graph.node},
-        {function.signature.name: reducer.function(function) for function in graph.library.function},
+        {
+            function.signature.name: reducer.function(function)
+            for function in graph.library.function
+        },
         signatures,
         {role: [node_name(name) for name in names if name] for role, names in roots.items()},
         {op.name: adopt(op) for op in meta.meta_info_def.stripped_op_list.op},
@@ -111,7 +120,12 @@ def _tensor_nodes(infos: Iterable[Message]) -> list[str]:
     names, pending = [], list(infos)
     for info in pending:
         sparse = info.coo_sparse
-        names += [info.name, sparse.values_tensor_name, sparse.indices_tensor_name, sparse.dense_shape_tensor_name]
+        names += [
+            info.name,
+            sparse.values_tensor_name,
+            sparse.indices_tensor_name,
+            sparse.dense_shape_tensor_name,
+        ]
         pending += info.composite_tensor.components
     return [node_name(name) for name in names if name]
 
@@ -125,12 +139,25 @@ class _Reducer:
     def function(self, function: Message) -> Function:
         signature = function.signature
         arguments = [
-            Node(arg.name, op, (("T", Attr("placeholder", arg.type_attr) if arg.type_attr else Attr("type", arg.type)),))
+            Node(
+                arg.name,
+                op,
+                (
+                    (
+                        "T",
+                        Attr("placeholder", arg.type_attr)
+                        if arg.type_attr
+                        else Attr("type", arg.type),
+                    ),
+                ),
+            )
             for op, args in (("_Arg", signature.input_arg), ("_Retval", signature.output_arg))
             for arg in args
             if arg.type or arg.type_attr
         ]
-        return Function([self.node(node) for node in function.node_def], arguments, _must_compile(function.attr))
+        return Function(
+            [self.node(node) for node in function.node_def], arguments, _must_compile(function.attr)
+        )
 
     def node(self, node: Message) -> Node:
         op, raw_attrs = node.op, node.attr
@@ -138,7 +165,14 @@ class _Reducer:
         attrs = self.attrs(raw_attrs, calls)
         if op in self.function_names:
             calls.append(Call(op, attrs))
-        return Node(node.name, op, attrs, node.device, tuple(calls), bool(calls) and _must_compile(raw_attrs))
+        return Node(
+            node.name,
+            op,
+            attrs,
+            node.device,
+            tuple(calls),
+            bool(calls) and _must_compile(raw_attrs),
+        )
 
     def attrs(self, raw_attrs: Mapping[str, Message], calls: list[Call]) -> AttrItems:
         items = []

@@ -44,7 +44,9 @@ def by_kind(uses: list[Use]) -> dict[Kind, list[Use]]:
     # Equal attrs are mostly one object, whose identity is far cheaper to hash than its contents.
     quick: dict[Any, list[Use]] = {}
     for use in uses:
-        quick.setdefault((use.node.op, id(use.attrs), use.is_compiled, use.role, use.node.device), []).append(use)
+        quick.setdefault(
+            (use.node.op, id(use.attrs), use.is_compiled, use.role, use.node.device), []
+        ).append(use)
     kinds: dict[Kind, list[Use]] = {}
     for (op, _, *rest), alike in quick.items():
         kinds.setdefault(Kind(op, alike[0].attrs, *rest), []).extend(alike)
@@ -64,7 +66,12 @@ def group(kinds: dict[Kind, list[Use]], judge: Judge) -> list[Group]:
         groups.setdefault(key, Group(kind, text, pin, judgement)).uses += uses
     return sorted(
         groups.values(),
-        key=lambda g: (-SUPPORTS.index(g.judgement.support), ROLES.index(g.sample.role), -len(g.uses), g.label),
+        key=lambda g: (
+            -SUPPORTS.index(g.judgement.support),
+            ROLES.index(g.sample.role),
+            -len(g.uses),
+            g.label,
+        ),
     )
 
 

@@ -50,7 +50,10 @@ class Judge:
         if name not in self._ops:
             op = self.build.op(name)
             if op.kernels and not op.definition and op.is_registered:
-                fallback = self.graph.op_defs.get(name) or catalog.bundled(catalog.newest()).op(name).definition
+                fallback = (
+                    self.graph.op_defs.get(name)
+                    or catalog.bundled(catalog.newest()).op(name).definition
+                )
                 op = op.changed(fallback, op.kernels)
             self._ops[name] = op
         return self._ops[name]
@@ -62,7 +65,9 @@ class Judge:
         if not op.is_registered:
             return Judgement("unknown op", False)
         if self.build.is_partial and not op.kernels:
-            return Judgement("unknown", detail=f"{self.build.name} is a partial list that leaves it out")
+            return Judgement(
+                "unknown", detail=f"{self.build.name} is a partial list that leaves it out"
+            )
         if any(attr.kind == "placeholder" for attr in attrs.values()):
             return Judgement("unknown", detail="no caller gives its placeholder attr a value")
         has_kernel = find_kernel(op, attrs, self.device).found
@@ -74,7 +79,11 @@ class Judge:
     def _supports(self, op: Op, attrs: Attrs, is_compiled: bool) -> Iterator[tuple[str, str]]:
         """The first is the answer."""
         definition = op.definition
-        if definition and definition.HasField("deprecation") and definition.deprecation.version <= self.graph.producer:
+        if (
+            definition
+            and definition.HasField("deprecation")
+            and definition.deprecation.version <= self.graph.producer
+        ):
             yield "refused", ""
         if name := disallowed_attr(op, attrs):
             yield "refused", name
@@ -82,13 +91,37 @@ class Judge:
             yield "no kernel needed", ""
         if is_compiled:
             if not self.build.has_captured(self.compiler):
-                yield "unknown", f"it must be compiled, and {self.compiler} was not captured in {self.build.name}"
-            yield "XLA kernel" if find_kernel(op, attrs, self.compiler).found else "no XLA kernel", ""
+                yield (
+                    "unknown",
+                    (
+                        f"it must be compiled, and {self.compiler} was not captured in"
+                        f" {self.build.name}"
+                    ),
+                )
+            yield (
+                "XLA kernel" if find_kernel(op, attrs, self.compiler).found else "no XLA kernel",
+                "",
+            )
         match = find_kernel(op, attrs, self.device)
         if match.found:
-            yield "host only" if match.host_only else "own kernel" if match.route == "own" else "DEFAULT kernel", ""
+            yield (
+                (
+                    "host only"
+                    if match.host_only
+                    else "own kernel"
+                    if match.route == "own"
+                    else "DEFAULT kernel"
+                ),
+                "",
+            )
         if find_kernel(op, attrs, "CPU").found:
             yield "falls back to CPU", ""
         if self.build.is_partial and not op.kernels_on("CPU"):
-            yield "unknown", f"{self.build.name} has no {self.device} kernel for it, and does not list the CPU's"
+            yield (
+                "unknown",
+                (
+                    f"{self.build.name} has no {self.device} kernel for it, and does not list the"
+                    " CPU's"
+                ),
+            )
         yield "no kernel", ""

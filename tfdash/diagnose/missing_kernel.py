@@ -21,11 +21,21 @@ from tfdash.kernels.op import DEFAULT, Op
 from tfdash.kernels.support import best_matches, op_support
 
 NO_KERNEL = Rule("error-no-kernel", "error", "No kernel matches the node, as in a stock build.")
-NO_XLA_KERNEL = Rule("error-no-xla-kernel", "error", "A compiled function holds an op or dtype that XLA lacks.")
-OTHER_DEVICE = Rule("error-kernel-on-absent-device", "error", "Only a device that the process lacks has a kernel.")
-BUILD_LACKS = Rule("error-build-lacks-kernel", "error", "A stock build has the kernel that the failing one lacks.")
-LIST_CUT = Rule("error-list-cut", "note", "The pasted kernel list is incomplete, so a bundled build fills in.")
-PLUG_IN = Rule("error-plug-in", "note", "The pasted list has a device type that the bundled build lacks.")
+NO_XLA_KERNEL = Rule(
+    "error-no-xla-kernel", "error", "A compiled function holds an op or dtype that XLA lacks."
+)
+OTHER_DEVICE = Rule(
+    "error-kernel-on-absent-device", "error", "Only a device that the process lacks has a kernel."
+)
+BUILD_LACKS = Rule(
+    "error-build-lacks-kernel", "error", "A stock build has the kernel that the failing one lacks."
+)
+LIST_CUT = Rule(
+    "error-list-cut", "note", "The pasted kernel list is incomplete, so a bundled build fills in."
+)
+PLUG_IN = Rule(
+    "error-plug-in", "note", "The pasted list has a device type that the bundled build lacks."
+)
 
 
 def failing_op(failure: Failure, build: Build) -> tuple[Op, str]:
@@ -52,32 +62,76 @@ def diagnose_miss(failure: Failure, build: Build) -> Iterator[Finding]:
     is_readable = not find_kernel(op, attrs, device).error  # else attrs were cut from the paste
     fixes = " ".join(nearest_fixes(op, attrs, device)) if is_readable else ""
     cause = why_no_kernel(op, attrs, device) if is_readable and op.kernels else f"{miss}."
-    absent = [d for d in devices_with_kernel(op, attrs, {k.device for k in op.kernels}) if not d.endswith("_JIT")]
+    absent = [
+        d
+        for d in devices_with_kernel(op, attrs, {k.device for k in op.kernels})
+        if not d.endswith("_JIT")
+    ]
     if _stock_has_it(failure, stock):
         why, fix = _why_builds_differ(failure, op, device)
         fixes = fixes if source != build.name else ""
-        yield BUILD_LACKS(failure.node, f"{miss} in your build, but has one in TensorFlow {build.name}. {why}", f"{fix} {fixes}".strip())
+        yield BUILD_LACKS(
+            failure.node,
+            f"{miss} in your build, but has one in TensorFlow {build.name}. {why}",
+            f"{fix} {fixes}".strip(),
+        )
     elif device.endswith("_JIT"):
         if op.name in ("_Arg", "_Retval"):
-            miss = f"A function with jit_compile=True cannot take or return {attrs.get('T', 'this dtype')}"
+            miss = (
+                "A function with jit_compile=True cannot take or return"
+                f" {attrs.get('T', 'this dtype')}"
+            )
             fixes = ""
-        yield NO_XLA_KERNEL(failure.node, f"{miss}, so XLA cannot compile the function.", fixes or "Move it out of the jit_compile function, or turn jit_compile off.")
+        yield NO_XLA_KERNEL(
+            failure.node,
+            f"{miss}, so XLA cannot compile the function.",
+            fixes or "Move it out of the jit_compile function, or turn jit_compile off.",
+        )
     elif failure.present and absent and not set(absent) & set(failure.present):
         yield OTHER_DEVICE(
             failure.node,
-            f"{cause} It has one on {listed(absent)}, and this process has only {listed(failure.present)}.",
-            " ".join([*attr_fixes(op, attrs, device), f"Run it where TensorFlow sees a {absent[0]}, or export the model again with none visible."]),
+            f"{cause} It has one on {listed(absent)}, and this process has only"
+            f" {listed(failure.present)}.",
+            " ".join(
+                [
+                    *attr_fixes(op, attrs, device),
+                    (
+                        f"Run it on a {absent[0]} machine, or export the model again with"
+                        " none visible."
+                    ),
+                ]
+            ),
         )
     elif not op.kernels and (source != build.name or stock.definition):
         in_graph = op.name in REWRITTEN_OPS
-        fix = "Call it inside a tf.function, which rewrites it, or use tf.add_n." if in_graph else "It needs a build or plug-in that has one, such as a TPU's; another dtype cannot help."
+        fix = (
+            "Call it inside a tf.function, which rewrites it, or use tf.add_n."
+            if in_graph
+            else (
+                "It needs a build or plug-in that has one, such as a TPU's; another dtype cannot"
+                " help."
+            )
+        )
         yield NO_KERNEL(failure.node, f"{op.name} has no kernel at all, on any device.", fix)
     else:
-        yield NO_KERNEL(failure.node, cause, fixes or "Use another op, or paste the whole error for a closer fix.")
+        yield NO_KERNEL(
+            failure.node,
+            cause,
+            fixes or "Use another op, or paste the whole error for a closer fix.",
+        )
     if failure.listed and not failure.listed.is_whole:
-        yield LIST_CUT("", f"The pasted kernel list may be incomplete. The grid and the fix come from {source}.")
-    if extra := sorted({k.device for k in op.kernels} - {DEFAULT, "XLA_CPU", "XLA_GPU", *build.devices}):
-        yield PLUG_IN("", f"The pasted list has kernels for {listed(extra)}, which {build.name} lacks: a plug-in or another build.")
+        yield LIST_CUT(
+            "",
+            f"The pasted kernel list may be incomplete. The grid and the fix come from {source}.",
+        )
+    if extra := sorted(
+        {k.device for k in op.kernels} - {DEFAULT, "XLA_CPU", "XLA_GPU", *build.devices}
+    ):
+        yield PLUG_IN(
+            "",
+            f"The pasted list has kernels for {listed(extra)}, which {build.name} lacks: a plug-in"
+            " or another build.",
+        )
 
 
 def _why_builds_differ(failure: Failure, op: Op, device: str) -> tuple[str, str]:
@@ -85,16 +139,31 @@ def _why_builds_differ(failure: Failure, op: Op, device: str) -> tuple[str, str]
         return _stock_has_it(failure, build.op(op.name))
 
     having = releases_with(has_it)
-    older = [name for name in releases_with(lambda build: build.knows(op.name)) if name not in having]
+    older = [
+        name for name in releases_with(lambda build: build.knows(op.name)) if name not in having
+    ]
     if failure.listed and failure.listed.is_whole:
-        older = [name for name in older if _has_same_dtypes(op, catalog.bundled(name).op(op.name), device)]
+        older = [
+            name
+            for name in older
+            if _has_same_dtypes(op, catalog.bundled(name).op(op.name), device)
+        ]
     newer = [name for name in having if older and release_of(name) > release_of(older[-1])]
     if newer:
         span = older[0] if len(older) == 1 else f"{older[0]} to {older[-1]}"
-        return f"That fits an older release ({span}).", f"Upgrade to TensorFlow {newer[0]} or later."
+        return (
+            f"That fits an older release ({span}).",
+            f"Upgrade to TensorFlow {newer[0]} or later.",
+        )
     if device == "GPU":
-        return "Yours is a build without CUDA, a plug-in with fewer kernels, or a slimmed build.", "Use a full build, or leave the op on the CPU."
-    return "Yours is a slimmed build, as for mobile, or older than any bundled release.", "Use a full build, or build this kernel in."
+        return (
+            "Yours is a build without CUDA, a plug-in with fewer kernels, or a slimmed build.",
+            "Use a full build, or leave the op on the CPU.",
+        )
+    return (
+        "Yours is a slimmed build, as for mobile, or older than any bundled release.",
+        "Use a full build, or build this kernel in.",
+    )
 
 
 def _has_same_dtypes(pasted: Op, bundled: Op, device: str) -> bool:

@@ -17,14 +17,15 @@ from tfdash.kernels import catalog
 from tfdash.kernels.build import Build
 
 CANNOT_KNOW = (
-    "A static check knows which kernels are registered. It cannot know the final placement, speed or "
-    "memory, nor that the model will run: optimisers fold and fuse nodes, and a kernel may still "
-    "refuse its inputs."
+    "A static check knows which kernels are registered. It cannot know the final placement, speed"
+    " or memory, nor that the model will run: optimisers fold and fuse nodes, and a kernel may"
+    " still refuse its inputs."
 )
 
 
 class NodeAnswer(NamedTuple):
-    """`has_kernel` is None for a function call, an unbound placeholder or an op outside a partial list."""
+    """`has_kernel` is None for a function call, an unbound placeholder or an op outside a partial
+    list."""
 
     function: str
     name: str
@@ -58,7 +59,9 @@ class ModelReport:
                     answers.update({id(use.node): has_kernel for use in found.uses})
         graph = self.judge.graph
         bodies = [("", graph.nodes), *((name, f.nodes) for name, f in graph.functions.items())]
-        return [NodeAnswer(name, n.name, n.op, answers[id(n)]) for name, nodes in bodies for n in nodes]
+        return [
+            NodeAnswer(name, n.name, n.op, answers[id(n)]) for name, nodes in bodies for n in nodes
+        ]
 
     def counts(self) -> Counter[tuple[str, str]]:
         """Nodes by role and support."""
@@ -80,17 +83,39 @@ class ModelReport:
         device, build, counts = self.judge.device, self.judge.build.name, self.counts()
         broken = sum(n for (role, support), n in counts.items() if _is_fatal(role, support))
         if broken:
-            return "error", f"Broken on {device} with {build}: {counted(broken, 'node')} cannot be loaded or placed."
+            return (
+                "error",
+                (
+                    f"Broken on {device} with {build}: {counted(broken, 'node')} cannot be loaded"
+                    " or placed."
+                ),
+            )
         if unknown := sum(counts[role, "unknown"] for role in NEEDED_ROLES):
-            return "warning", f"Not known on {device} with {build}: no fault was found, but {counted(unknown, 'node')} could not be checked."
+            return (
+                "warning",
+                (
+                    f"Not known on {device} with {build}: no fault was found, but"
+                    f" {counted(unknown, 'node')} could not be checked."
+                ),
+            )
         served = sum(n for (role, _), n in counts.items() if role == "serving")
         if on_cpu := counts["serving", "falls back to CPU"]:
-            return "warning", f"Every needed node has a kernel in {build}, but {on_cpu:,} of {served:,} serving nodes fall back from {device} to the CPU."
-        return None, f"Every serving node has a kernel on {device} in {build} ({counted(served, 'node')})."
+            return (
+                "warning",
+                (
+                    f"Every needed node has a kernel in {build}, but {on_cpu:,} of {served:,}"
+                    f" serving nodes fall back from {device} to the CPU."
+                ),
+            )
+        return (
+            None,
+            f"Every serving node has a kernel on {device} in {build} ({counted(served, 'node')}).",
+        )
 
     @cached_property
     def oldest_release(self) -> str | None:
-        """The oldest with every op and attr, and a kernel for each needed node on the device or CPU."""
+        """The oldest with every op and attr, and a kernel for each needed node on the device or
+        CPU."""
         device = self.judge.device if self.judge.device == "GPU" else "CPU"
         kinds = list(self.kinds)
         for name in catalog.releases():
@@ -112,7 +137,11 @@ class ModelReport:
         gains: Counter[tuple[str, str]] = Counter()
         for found in self.groups:
             kind, support = found.sample, found.judgement.support
-            is_missing = not found.judgement.has_kernel and support in ("falls back to CPU", "no kernel", "unknown")
+            is_missing = not found.judgement.has_kernel and support in (
+                "falls back to CPU",
+                "no kernel",
+                "unknown",
+            )
             is_bound = all(attr.kind != "placeholder" for _, attr in kind.attrs)
             if is_missing and is_bound and kind.role == "serving" and not kind.is_compiled:
                 gains[kind.op, found.attrs_text] += len(found.uses)
@@ -124,7 +153,10 @@ class ModelReport:
             "build": self.judge.build.name,
             "device": self.judge.device,
             "oldest_release": self.oldest_release,
-            "missing_kernels": [dict(zip(("op", "attrs", "nodes"), row, strict=True)) for row in self.missing_kernels()],
+            "missing_kernels": [
+                dict(zip(("op", "attrs", "nodes"), row, strict=True))
+                for row in self.missing_kernels()
+            ],
             "findings": [finding.to_json() for finding in self.findings],
             "nodes": [node._asdict() for node in self.nodes],
         }
@@ -137,11 +169,19 @@ def _is_fatal(role: str, support: str) -> bool:
 
 def _lacks(judge: Judge, kind: Kind) -> bool:
     judgement = judge.judge(kind.op, kind.attrs, kind.is_compiled)
-    return _is_fatal(kind.role, judgement.support) or (bool(judgement.newer_attrs) and kind.role in NEEDED_ROLES)
+    return _is_fatal(kind.role, judgement.support) or (
+        bool(judgement.newer_attrs) and kind.role in NEEDED_ROLES
+    )
 
 
 def check_model(
-    model: Model, build: Build, device: str, tags: Iterable[str] | None = None, signature: str | None = None
+    model: Model,
+    build: Build,
+    device: str,
+    tags: Iterable[str] | None = None,
+    signature: str | None = None,
 ) -> ModelReport:
     graph = model.graph(tags)
-    return ModelReport(model.name, Judge(graph, build, device), by_kind(list(walk(graph, signature))))
+    return ModelReport(
+        model.name, Judge(graph, build, device), by_kind(list(walk(graph, signature)))
+    )

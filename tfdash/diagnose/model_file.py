@@ -22,7 +22,10 @@ MODEL_TYPES = ("SavedModel", "MetaGraphDef", "GraphDef")
 _GRAPH_FILES = ("saved_model.pb", "saved_model.pbtxt")
 _OP_NAME = re.compile(r"[^\x00-\x1f]{1,1000}")
 _EXPORT = 'In Keras, load it and call model.export("folder"), then check that SavedModel.'
-_FROM_SOURCE = "has its own runtime and uses no TensorFlow kernels. Check the SavedModel that it was converted from"
+_FROM_SOURCE = (
+    "has its own runtime and uses no TensorFlow kernels. Check the SavedModel that it was converted"
+    " from"
+)
 _OTHER_FORMATS = {
     ".keras": f"a .keras file, which holds layers and weights but no graph. {_EXPORT}",
     ".h5": f"an HDF5 (.h5) file, which holds no graph. {_EXPORT}",
@@ -39,8 +42,16 @@ def graph_file_in(folder: str) -> str:
     for name in _GRAPH_FILES:
         if os.path.isfile(path := os.path.join(folder, name)):
             return path
-    inner = [name for name in sorted(os.listdir(folder)) if os.path.isfile(os.path.join(folder, name, _GRAPH_FILES[0]))]
-    hint = f" Give one of its folders: {listed(inner, 'or')}." if inner else " Give a SavedModel's folder."
+    inner = [
+        name
+        for name in sorted(os.listdir(folder))
+        if os.path.isfile(os.path.join(folder, name, _GRAPH_FILES[0]))
+    ]
+    hint = (
+        f" Give one of its folders: {listed(inner, 'or')}."
+        if inner
+        else " Give a SavedModel's folder."
+    )
     raise InputError(f"{folder}: there is no saved_model.pb in this folder.{hint}")
 
 
@@ -53,18 +64,27 @@ def read_model(data: bytes, name: str) -> Model:
 def read_zipped_model(file: IO[bytes], name: str) -> Model:
     """Only the graph is read from the zip, so its weights may be of any size."""
     archive = open_archive(file, name)
-    return _read_graph(read_member(archive, _graph_member(archive, name), name, limits.MODEL_BYTES), name)
+    return _read_graph(
+        read_member(archive, _graph_member(archive, name), name, limits.MODEL_BYTES), name
+    )
 
 
 def _graph_member(archive: zipfile.ZipFile, name: str) -> str:
-    paths = {member: PurePosixPath(member.replace("\\", "/")) for member in sorted(archive.namelist(), reverse=True)}
+    paths = {
+        member: PurePosixPath(member.replace("\\", "/"))
+        for member in sorted(archive.namelist(), reverse=True)
+    }
     by_folder = {path.parent: member for member, path in paths.items() if path.name in _GRAPH_FILES}
     if len(by_folder) > 1:
-        raise InputError(f"{name}: it holds several SavedModels: {listed(sorted(by_folder))}. Zip just one.")
+        raise InputError(
+            f"{name}: it holds several SavedModels: {listed(sorted(by_folder))}. Zip just one."
+        )
     if not by_folder and "config.json" in paths:
         raise InputError(f"{name}: this is {_OTHER_FORMATS['.keras']}")
     if not by_folder:
-        raise InputError(f"{name}: there is no saved_model.pb in this zip. Zip a SavedModel's folder.")
+        raise InputError(
+            f"{name}: there is no saved_model.pb in this zip. Zip a SavedModel's folder."
+        )
     return by_folder.popitem()[1]
 
 
@@ -109,14 +129,17 @@ def _parse(data: bytes, name: str) -> Message:
     if re.match(rb"\x08\x01\x12.{1,5}\x0a", data, re.DOTALL):  # how every SavedModel starts
         parse_binary(data, "SavedModel")
     raise NotAModel(
-        f"{name}: not a {listed(MODEL_TYPES, 'or')} in binary or text form, or one that is cut short."
+        f"{name}: not a {listed(MODEL_TYPES, 'or')} in binary or text form, or one that is cut"
+        " short."
     )
 
 
 def _text_type(data: bytes) -> str | None:
     """The model type whose field the text starts with."""
     # Only the start is looked at. Without the zero bytes, UTF-16 reads like ASCII.
-    start = without_comments(undecorated(data[:20_000].replace(b"\0", b"").decode("ascii", "ignore")))
+    start = without_comments(
+        undecorated(data[:20_000].replace(b"\0", b"").decode("ascii", "ignore"))
+    )
     first = re.match(r"\s*(\w+)\s*[:{<]", start)
     fields = {name: message_class(name).DESCRIPTOR.fields_by_name for name in MODEL_TYPES}
     return first and next((name for name in MODEL_TYPES if first[1] in fields[name]), None)
@@ -133,11 +156,15 @@ def _is_plausible(message: Message) -> bool:
     """Almost any bytes parse as some message. A real graph's nodes have names and ops."""
     graphs = [graph for graph, _ in _graphs_in(message)]
     nodes = [node for graph in graphs for node in islice(graph.node, 50)]
-    nodes += [node for graph in graphs for f in graph.library.function[:5] for node in f.node_def[:10]]
+    nodes += [
+        node for graph in graphs for f in graph.library.function[:5] for node in f.node_def[:10]
+    ]
     if not nodes or not all(node.name and _OP_NAME.fullmatch(node.op) for node in nodes):
         return False
     # A KernelList has the same shape: op and device type fall on a node's name and op.
-    looks_like_kernels = all(re.fullmatch(r"[A-Z_]{3,}", node.op) and not node.attr for node in nodes)
+    looks_like_kernels = all(
+        re.fullmatch(r"[A-Z_]{3,}", node.op) and not node.attr for node in nodes
+    )
     return not looks_like_kernels and not any(
         re.search(r"[\x00-\x1f]", "".join(node.input)) for node in nodes
     )

@@ -17,17 +17,41 @@ from tfdash.kernels import catalog
 from tfdash.kernels.lookup import find_kernel
 
 UNKNOWN_OP = Rule("model-unknown-op", "error", "The build has no such op.")
-NO_KERNEL = Rule("model-no-kernel", "error", "A needed node has a kernel on neither the device nor the CPU.")
-NO_XLA_KERNEL = Rule("model-no-xla-kernel", "error", "A needed node must be compiled, and XLA has no kernel for it.")
-REFUSED = Rule("model-refused-node", "error", "A needed node's op is retired, or does not allow one of its attr values.")
+NO_KERNEL = Rule(
+    "model-no-kernel", "error", "A needed node has a kernel on neither the device nor the CPU."
+)
+NO_XLA_KERNEL = Rule(
+    "model-no-xla-kernel", "error", "A needed node must be compiled, and XLA has no kernel for it."
+)
+REFUSED = Rule(
+    "model-refused-node",
+    "error",
+    "A needed node's op is retired, or does not allow one of its attr values.",
+)
 SAVE_ONLY = Rule("model-save-only", "warning", "A node that only saving needs cannot be placed.")
-FALLBACK = Rule("model-cpu-fallback", "warning", "A node has no kernel on the device and falls back to the CPU.")
-CHECKPOINT = Rule("model-checkpoint-on-cpu", "warning", "Nodes that save or restore fall back to the CPU, as is usual.")
-PINNED = Rule("model-pinned", "warning", "A node is pinned to a device that is absent or has no kernel for it.")
+FALLBACK = Rule(
+    "model-cpu-fallback", "warning", "A node has no kernel on the device and falls back to the CPU."
+)
+CHECKPOINT = Rule(
+    "model-checkpoint-on-cpu",
+    "warning",
+    "Nodes that save or restore fall back to the CPU, as is usual.",
+)
+PINNED = Rule(
+    "model-pinned",
+    "warning",
+    "A node is pinned to a device that is absent or has no kernel for it.",
+)
 NEWER_ATTR = Rule("model-newer-attr", "warning", "A node sets an attr that the build's op lacks.")
-NOT_CALLED = Rule("model-not-called", "note", "A function that nothing checked calls has a node without a kernel.")
-HOST_ONLY = Rule("model-host-only", "note", "A node's kernel is registered on the device and works on the host.")
-NOT_KNOWN = Rule("model-not-known", "note", "The answer for a node cannot be known from the file and the build.")
+NOT_CALLED = Rule(
+    "model-not-called", "note", "A function that nothing checked calls has a node without a kernel."
+)
+HOST_ONLY = Rule(
+    "model-host-only", "note", "A node's kernel is registered on the device and works on the host."
+)
+NOT_KNOWN = Rule(
+    "model-not-known", "note", "The answer for a node cannot be known from the file and the build."
+)
 
 _ERRORS = {"no kernel": NO_KERNEL, "no XLA kernel": NO_XLA_KERNEL, "refused": REFUSED}
 _FIRST_TO_IGNORE_NEW_ATTRS = (2, 5)
@@ -42,11 +66,21 @@ def model_findings(groups: list[Group], judge: Judge) -> Iterator[Finding]:
         return [g for g in groups if g.judgement.support == support and g.sample.role in roles]
 
     if found := having("falls back to CPU", _CHECKPOINT_ROLES):
-        message = f"Saving or restoring uses the CPU for {_summary(found)}. Serving is not affected."
+        message = (
+            f"Saving or restoring uses the CPU for {_summary(found)}. Serving is not affected."
+        )
         yield CHECKPOINT(_path(found[0]), message)
     if found := having("host only", ("serving",)):
-        message = f"Host only: the {judge.device} kernels of {_summary(found)} keep every tensor in CPU memory."
-        yield HOST_ONLY(_path(found[0]), message, "That is normal for shapes, indices and the handles of variables. For bulk int32 data, use int64.")
+        message = (
+            f"Host only: the {judge.device} kernels of {_summary(found)} keep every tensor in CPU"
+            " memory."
+        )
+        yield HOST_ONLY(
+            _path(found[0]),
+            message,
+            "That is normal for shapes, indices and the handles of variables. For bulk int32 data,"
+            " use int64.",
+        )
     unknown: dict[str, list[Group]] = {}
     for group in groups:
         if group.judgement.support == "unknown":
@@ -69,7 +103,9 @@ def _path(group: Group) -> str:
 def _of_group(group: Group, judge: Judge) -> Iterator[Finding]:
     support, role, path = group.judgement.support, group.sample.role, _path(group)
     nodes = f"{counted(len(group.uses), 'node')}, {role}."
-    if support in BROKEN or (support == "falls back to CPU" and group.is_needed and role != "restore"):
+    if support in BROKEN or (
+        support == "falls back to CPU" and group.is_needed and role != "restore"
+    ):
         cause, fix = cause_and_fix(group, judge)
         if support == "unknown op":
             yield UNKNOWN_OP(path, f"{cause} {nodes}", fix)
@@ -78,7 +114,11 @@ def _of_group(group: Group, judge: Judge) -> Iterator[Finding]:
         elif group.is_needed:
             yield _ERRORS[support](path, f"{cause} {nodes}", fix)
         elif role == "save":
-            placed = "" if group.uses[0].function else " A v1 Session still places it unless place_pruned_graph is set."
+            placed = (
+                ""
+                if group.uses[0].function
+                else " A v1 Session still places it unless place_pruned_graph is set."
+            )
             yield SAVE_ONLY(path, f"{cause} Only saving needs it.{placed} {nodes}", fix)
         else:
             yield NOT_CALLED(path, f"{cause} {nodes}", fix)
@@ -95,11 +135,23 @@ def cause_and_fix(group: Group, judge: Judge) -> tuple[str, str]:
         return f"{op.name} is not an op of {build.name}.", where_to_get(op.name)
     if support == "refused" and op.definition and not detail:
         why = op.definition.deprecation.explanation.rstrip(".")
-        return f"{op.name} is retired for a graph of this version.", f"{why}. Export the model again."
+        return (
+            f"{op.name} is retired for a graph of this version.",
+            f"{why}. Export the model again.",
+        )
     if support == "refused":
         allowed = listed((op.attr(detail, value) for value in op.allowed[detail]), "or", 12)
-        release = later_release_with(build, lambda b: Judge(judge.graph, b, "CPU").judge(op.name, group.sample.attrs, False).support not in ("refused", "unknown op"))
-        return f"{op.name} does not take {detail}={attrs[detail]} in {build.name}.", f"Use {allowed}.{_upgrade(release)}"
+        release = later_release_with(
+            build,
+            lambda b: (
+                Judge(judge.graph, b, "CPU").judge(op.name, group.sample.attrs, False).support
+                not in ("refused", "unknown op")
+            ),
+        )
+        return (
+            f"{op.name} does not take {detail}={attrs[detail]} in {build.name}.",
+            f"Use {allowed}.{_upgrade(release)}",
+        )
     if support in ("host only", "unknown"):
         return (f"Not known: {detail}." if detail else "Every tensor stays in CPU memory."), ""
     if support not in (*BROKEN, "falls back to CPU"):
@@ -113,10 +165,17 @@ def cause_and_fix(group: Group, judge: Judge) -> tuple[str, str]:
         cause += " The CPU has none either."
         fixes = fixes or list(nearest_fixes(op, attrs, "CPU"))
     elif support == "no kernel" and devices_with_kernel(op, attrs, ["GPU"]):
-        fixes.append("Serve it there, or export the model again with no GPU visible (CUDA_VISIBLE_DEVICES=-1).")
+        fixes.append(
+            "Serve it there, or export the model again with no GPU visible"
+            " (CUDA_VISIBLE_DEVICES=-1)."
+        )
     # Another release's CUDA kernels say nothing about a plug-in's.
     is_stock = build.name in catalog.releases() or device == "CPU"
-    release = later_release_with(build, lambda b: find_kernel(b.op(op.name), attrs, device).found) if is_stock else None
+    release = (
+        later_release_with(build, lambda b: find_kernel(b.op(op.name), attrs, device).found)
+        if is_stock
+        else None
+    )
     fix = (" ".join(fixes) + _upgrade(release)).strip()
     return cause, fix or ("" if support == "falls back to CPU" else "Replace the op in the model.")
 
@@ -129,24 +188,39 @@ def where_to_get(op_name: str) -> str:
     releases = releases_with(lambda build: bool(build.op(op_name).definition))
     if not releases:
         return (
-            "No bundled release has it, so it comes from an add-on library, such as tensorflow-text, or is "
-            "a custom op. Import or link that library before loading the model; another dtype or device cannot help."
+            "No bundled release has it, so it comes from an add-on library, such as"
+            " tensorflow-text, or is a custom op. Import or link that library before loading the"
+            " model; another dtype or device cannot help."
         )
     if releases[-1] != catalog.newest():
-        return f"TensorFlow has it from {releases[0]} to {releases[-1]}. Use one of those, or export the model again."
+        return (
+            f"TensorFlow has it from {releases[0]} to {releases[-1]}. Use one of those, or export"
+            " the model again."
+        )
     if releases[0] == catalog.releases()[0]:
-        return f"Every release since {releases[0]} has it, so this binary is slimmed or older. Use a full build."
+        return (
+            f"Every release since {releases[0]} has it, so this binary is slimmed or older. Use a"
+            " full build."
+        )
     return f"TensorFlow {releases[0]} is the first release that has it."
 
 
 def _newer_attrs(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[Finding]:
     op, newer = group.sample.op, group.judgement.newer_attrs
     if newer:
-        release = later_release_with(judge.build, lambda build: set(newer) <= set(build.op(op).attr_types))
+        release = later_release_with(
+            judge.build, lambda build: set(newer) <= set(build.op(op).attr_types)
+        )
         is_ignored = judge.build.release >= _FIRST_TO_IGNORE_NEW_ATTRS
-        effect = "ignores it, which may change results" if is_ignored else "refuses it unless the loader strips it as a default"
+        effect = (
+            "ignores it, which may change results"
+            if is_ignored
+            else "refuses it unless the loader strips it as a default"
+        )
         message = f"{op} has no attr {listed(newer)} in {judge.build.name}, which {effect}. {nodes}"
-        yield NEWER_ATTR(path, message, f"Export the model with the release that serves it.{_upgrade(release)}")
+        yield NEWER_ATTR(
+            path, message, f"Export the model with the release that serves it.{_upgrade(release)}"
+        )
 
 
 def _pin(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[Finding]:

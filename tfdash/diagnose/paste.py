@@ -2,6 +2,7 @@
 
 import html
 import re
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -13,21 +14,30 @@ from tfdash.kernels.op import Kernel
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033|\^\[|␛|\ufffd)?\[[0-9;]{1,20}m|\x1b\[m")
 _ESCAPE = re.compile(r"""\\+(?:u([0-9a-fA-F]{4})|([nrt"'/]))""")
 _STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "...", "\u200b": None})
+_ENTITY = re.compile(r"&(?:quot|#39|#x27|lt|gt);")
 _NARROWEST_WRAP = 60
-_ATTR = re.compile(r'(?:, ?)?(\w{1,200}+)=((?:"(?:[^"\\]|\\.)*+"|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|[^\s,\[\]"()])++)')
+_LONG_WORD = 10
+_ATTR = re.compile(
+    r'(?:, ?)?(\w{1,200}+)=((?:"(?:[^"\\]|\\.)*+"|\[(?:[^\[\]]|\[[^\[\]]*+\])*+\]|[^\s,\[\]"()])++)'
+)
 _KERNEL = re.compile(r"device='(\w{1,100})'(?:; ?label='([^']{0,200})')?")
 _NEXT_CONSTRAINT = re.compile(rf"; ?{CONSTRAINT.pattern}")
 _AFTER_LIST = re.compile(r"\[\[|\[Op:")
 
 
-def clean(text: str) -> str:
-    """One long line, without colour codes, escapes or typographic quotes."""
-    text = _ESCAPE.sub(_unescaped, _COLOUR.sub("", text))
-    lines = re.sub(r"&(?:quot|#39|#x27|lt|gt);", lambda entity: html.unescape(entity[0]), text).splitlines()
-    # A terminal cuts lines at its width, even inside a word. The cut ones are the longest.
+def cleaned(text: str) -> Iterator[str]:
+    """One long line, without colour codes, escapes or typographic quotes; the likelier way first.
+
+    A terminal cuts lines at its width, even inside a word; an editor wraps them at a space.
+    """
+    text = _ESCAPE.sub(_unescaped, _COLOUR.sub("", text)).translate(_STRAIGHT)
+    lines = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text).splitlines()
     width = max([_NARROWEST_WRAP, *map(len, lines)])
-    joined = "".join(line if len(line) == width else line + " " for line in lines)
-    return " ".join(joined.translate(_STRAIGHT).split())
+    full = sum(len(line) == width for line in lines)
+    nearly_full = sum(width - _LONG_WORD < len(line) < width for line in lines)
+    for was_cut in (full > nearly_full, full <= nearly_full):
+        ends = (line if was_cut and len(line) == width else line + " " for line in lines)
+        yield " ".join("".join(ends).split())
 
 
 def _unescaped(escape: re.Match[str]) -> str:
@@ -77,7 +87,9 @@ def pasted_list(op: str, text: str) -> PastedList | None:
         while constraint := _NEXT_CONSTRAINT.match(body, at):
             at = constraint.end()
             try:
-                constraints.append(parse_constraint(constraint[1], constraint[2].replace("...", "")))
+                constraints.append(
+                    parse_constraint(constraint[1], constraint[2].replace("...", ""))
+                )
             except InputError:
                 at = -1
                 break

@@ -39,12 +39,18 @@ def walk(graph: Graph, signature: str | None = None) -> Iterator[Use]:
     walker = _Walker(graph.functions)
     for role in ROLES:
         callers = [node for node in graph.nodes if roles.get(node.name, ROLES[-1]) == role]
-        yield from walker.follow([i for node in callers for i in walker.called_by(node, (), False)], role)
+        yield from walker.follow(
+            [i for node in callers for i in walker.called_by(node, (), False)], role
+        )
     # Callers first, so that their callees get bindings; then whatever only a cycle reaches.
-    called = {call.function for f in graph.functions.values() for node in f.nodes for call in node.calls}
+    called = {
+        call.function for f in graph.functions.values() for node in f.nodes for call in node.calls
+    }
     for name in sorted(graph.functions, key=called.__contains__):
         if not walker.instances[name]:
-            yield from walker.follow([_Instance(name, (), graph.functions[name].must_compile)], ROLES[-1])
+            yield from walker.follow(
+                [_Instance(name, (), graph.functions[name].must_compile)], ROLES[-1]
+            )
 
 
 def _top_level_roles(graph: Graph, signature: str | None) -> dict[str, str]:
@@ -75,7 +81,9 @@ def _bound(attrs: AttrItems, bindings: AttrItems) -> AttrItems:
     if not bindings:
         return attrs
     values = dict(bindings)
-    return tuple((name, values.get(a.value, a) if a.kind == "placeholder" else a) for name, a in attrs)
+    return tuple(
+        (name, values.get(a.value, a) if a.kind == "placeholder" else a) for name, a in attrs
+    )
 
 
 class _Walker:
@@ -90,12 +98,19 @@ class _Walker:
     def called_by(self, node: Node, bindings: AttrItems, is_compiled: bool) -> Iterator[_Instance]:
         for name, attrs in node.calls:
             if function := self.functions.get(name):
-                used = tuple(item for item in _bound(attrs, bindings) if item[0] in self.placeholders[name])
-                yield _Instance(name, used, is_compiled or node.must_compile or function.must_compile)
+                used = tuple(
+                    item for item in _bound(attrs, bindings) if item[0] in self.placeholders[name]
+                )
+                yield _Instance(
+                    name, used, is_compiled or node.must_compile or function.must_compile
+                )
 
     def follow(self, pending: list[_Instance], role: str) -> Iterator[Use]:
         for instance in pending:
-            if instance not in self.seen and self.instances[instance.function] >= limits.FUNCTION_BINDINGS:
+            if (
+                instance not in self.seen
+                and self.instances[instance.function] >= limits.FUNCTION_BINDINGS
+            ):
                 instance = instance._replace(bindings=())  # its nodes are then reported as unknown
             if instance in self.seen:
                 continue
@@ -112,5 +127,12 @@ class _Walker:
 
 def _placeholders(function: Function) -> set[str]:
     nodes = function.nodes + function.arguments
-    attr_sets = {id(a): a for node in nodes for a in (node.attrs, *(call.attrs for call in node.calls))}
-    return {attr.value for attrs in attr_sets.values() for _, attr in attrs if attr.kind == "placeholder"}
+    attr_sets = {
+        id(a): a for node in nodes for a in (node.attrs, *(call.attrs for call in node.calls))
+    }
+    return {
+        attr.value
+        for attrs in attr_sets.values()
+        for _, attr in attrs
+        if attr.kind == "placeholder"
+    }

@@ -60,7 +60,11 @@ def attr_from_python(value: Any, declared: str) -> Attr:
 
 
 def _dtype(value: Any) -> int:
-    return parse_dtype(value) if isinstance(value, str) else int(getattr(value, "as_datatype_enum", value))
+    return (
+        parse_dtype(value)
+        if isinstance(value, str)
+        else int(getattr(value, "as_datatype_enum", value))
+    )
 
 
 def describe_attrs(attrs: Attrs) -> str:

@@ -26,7 +26,10 @@ _SHARED_OPS: WeakValueDictionary[Any, Op] = WeakValueDictionary()
 
 @dataclass(frozen=True, eq=False)
 class Build:
-    """A registry to look kernels up in. With no `op_rows` it is a bare, maybe partial, KernelList."""
+    """A registry to look kernels up in.
+
+    With no `op_rows` it is a bare, maybe partial, KernelList.
+    """
 
     name: str
     kernel_rows: Rows = field(repr=False)
@@ -66,7 +69,9 @@ class Build:
         ]
         ops = base.op_rows
         if self.op_rows and base.op_rows:
-            definitions = {op.name: op.definition for b in (base, self) for op in b.ops() if op.definition}
+            definitions = {
+                op.name: op.definition for b in (base, self) for op in b.ops() if op.definition
+            }
             ops = Rows.sorting(definitions.values())
         return replace(
             base,
@@ -142,7 +147,8 @@ class Build:
         return [device for device in self.devices if device not in PLUMBING_DEVICES] or self.devices
 
     def has_captured(self, device: str) -> bool:
-        """Whether no kernels on `device` means that it has none, and not that none were recorded."""
+        """Whether no kernels on `device` means that it has none, and not that none were
+        recorded."""
         if self.is_partial or device.endswith("_JIT"):
             # Looking at one op first spares a pass over the registry.
             return bool(self.op("Identity").kernels_on(device)) or device in self.device_counts
@@ -159,7 +165,9 @@ class Build:
         if wanted.upper() in XLA_BACKENDS:
             raise InputError(f"{wanted.upper()} was not captured in {self.name}.")
         hint = did_you_mean(name, self.devices)
-        raise InputError(f'{self.name} has no device "{name}". It has {listed(self.devices) or "none"}.{hint}')
+        raise InputError(
+            f'{self.name} has no device "{name}". It has {listed(self.devices) or "none"}.{hint}'
+        )
 
     @cached_property
     def schema_pool(self) -> Any:
@@ -171,7 +179,9 @@ class Build:
         if not self.schema:
             return all_dtypes()
         values = self.schema_pool.FindEnumTypeByName("tensorflow.DataType").values
-        return tuple(sorted((v.number for v in values if 0 < v.number < FIRST_REF), key=dtype_order))
+        return tuple(
+            sorted((v.number for v in values if 0 < v.number < FIRST_REF), key=dtype_order)
+        )
 
     def remembered(self, compute: Callable[..., T], *args: Any) -> T:
         """`compute(self, *args)`, worked out once and kept as long as the build is."""
@@ -204,4 +214,6 @@ def device_order(device: str) -> tuple[int, str]:
     """CPU, GPU, plug-ins, XLA's backends, then the rest."""
     if device in ("CPU", "GPU"):
         return 0, device
-    return 3 if device in (*PLUMBING_DEVICES, DEFAULT) else 2 if device.endswith("_JIT") else 1, device
+    return (
+        3 if device in (*PLUMBING_DEVICES, DEFAULT) else 2 if device.endswith("_JIT") else 1
+    ), device

@@ -39,5 +39,7 @@ def manifests() -> list[dict[str, Any]]:
 @cache
 def bundled(name: str) -> Build:
     if name not in names():
-        raise InputError(f'There is no build or file "{name}". `tfdash builds` lists the bundled ones.')
+        raise InputError(
+            f'There is no build or file "{name}". `tfdash builds` lists the bundled ones.'
+        )
     return read_bundled(path_of(name))

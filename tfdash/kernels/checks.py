@@ -12,13 +12,21 @@ from tfdash.protos.mistakes import did_you_mean
 
 OVERLAP = Rule("kernel-overlap", "error", "Two kernels match one node at the same priority.")
 ABSENT_ATTR = Rule(
-    "kernel-absent-attr", "error", "A constraint names an attr that the op lacks or has as another kind."
+    "kernel-absent-attr",
+    "error",
+    "A constraint names an attr that the op lacks or has as another kind.",
 )
-BAD_CONSTRAINT = Rule("kernel-bad-constraint", "error", "A constraint is empty or mixes kinds of value.")
+BAD_CONSTRAINT = Rule(
+    "kernel-bad-constraint", "error", "A constraint is empty or mixes kinds of value."
+)
 HOST_ARG = Rule("kernel-host-arg", "error", "A host-memory arg is no input or output of the op.")
 DTYPE = Rule("kernel-dtype", "warning", "A kernel lists a dtype that the op does not take.")
-UNKNOWN_OP = Rule("kernel-unknown-op", "warning", "A kernel is registered for an op that the build lacks.")
-CHECKED_AGAINST = Rule("kernel-ops-from", "note", "Says whose ops a bare KernelList was checked against.")
+UNKNOWN_OP = Rule(
+    "kernel-unknown-op", "warning", "A kernel is registered for an op that the build lacks."
+)
+CHECKED_AGAINST = Rule(
+    "kernel-ops-from", "note", "Says whose ops a bare KernelList was checked against."
+)
 
 _SUGGESTIONS = 20  # each costs a pass over all op names
 
@@ -44,13 +52,15 @@ def _findings(subject: Build, reference: Build) -> Iterator[Finding]:
             hint = did_you_mean(name, ops_from.op_names) if unknown <= _SUGGESTIONS else ""
             yield UNKNOWN_OP(
                 name,
-                f"{counted(len(op.kernels), 'kernel')} for {name}, which is no op of {ops_from.name}.{hint}",
+                f"{counted(len(op.kernels), 'kernel')} for {name}, which is no op of"
+                f" {ops_from.name}.{hint}",
                 "Register the op too, or drop its kernels. For a custom op this is expected.",
             )
     if subject.is_partial:
         yield CHECKED_AGAINST(
             "",
-            f"A KernelList has no OpDefs, so its kernels were checked against those of {reference.name}.",
+            "A KernelList has no OpDefs, so its kernels were checked against those of"
+            f" {reference.name}.",
             "Choose another base build if the plug-in targets another release.",
         )
 
@@ -69,7 +79,8 @@ def _malformed(op: Op) -> Iterator[Finding]:
     for (name, kind), kernels in faulty.items():
         yield BAD_CONSTRAINT(
             op.name,
-            f"{op.name}: the constraint on {name} is {kind} in {_count(kernels)}, which aborts the lookup.",
+            f"{op.name}: the constraint on {name} is {kind} in {_count(kernels)}, which aborts the"
+            " lookup.",
             "List at least one value, and only types, only strings, only ints or only bools.",
         )
 
@@ -79,17 +90,26 @@ def _against_definition(op: Op, build: str) -> Iterator[Finding]:
     disallowed: dict[str, dict[int, None]] = defaultdict(dict)
     for kernel in op.kernels:
         for name, kind, values in kernel.constraints:
-            if name not in op.attr_types or kind not in ("empty", "mixed", op.constraint_kind(name)):
+            if name not in op.attr_types or kind not in (
+                "empty",
+                "mixed",
+                op.constraint_kind(name),
+            ):
                 absent[name].append(kernel)
             elif kind == "type" and name in op.allowed:
                 disallowed[name].update({v: None for v in values if v not in op.allowed[name]})
         for arg in set(kernel.host_memory_args) - op.arg_names:
             host_args[arg].append(kernel)
     for name, kernels in absent.items():
-        state = f"is of type {op.attr_types[name]}" if name in op.attr_types else f"the op lacks in {build}"
+        state = (
+            f"is of type {op.attr_types[name]}"
+            if name in op.attr_types
+            else f"the op lacks in {build}"
+        )
         yield ABSENT_ATTR(
             op.name,
-            f"{op.name}: a constraint on {name}, which {state}, aborts the lookup of {_count(kernels)}.",
+            f"{op.name}: a constraint on {name}, which {state}, aborts the lookup of"
+            f" {_count(kernels)}.",
             f"Drop or correct the constraint. The op's attrs: {listed(op.attr_types) or 'none'}.",
         )
     for arg, kernels in sorted(host_args.items()):
@@ -101,7 +121,8 @@ def _against_definition(op: Op, build: str) -> Iterator[Finding]:
     if names := [f"{n} = {listed(map(dtype_name, v), 'or')}" for n, v in disallowed.items() if v]:
         yield DTYPE(
             op.name,
-            f"{op.name} does not take {'; '.join(names)} in {build}, so no node can use those kernels.",
+            f"{op.name} does not take {'; '.join(names)} in {build}, so no node can use those"
+            " kernels.",
             "Drop these dtypes from the registration.",
         )
 
@@ -110,7 +131,9 @@ def _overlaps(op: Op) -> Iterator[Finding]:
     rivals = defaultdict(list)
     for kernel in op.kernels:
         # Two DEFAULT matches are an error whatever their priorities.
-        rivals[kernel.device, kernel.label, kernel.device != DEFAULT and kernel.priority].append(kernel)
+        rivals[kernel.device, kernel.label, kernel.device != DEFAULT and kernel.priority].append(
+            kernel
+        )
     for (device, _, _), kernels in rivals.items():
         if pairs := list(_overlapping(op, kernels)):
             first, second = (k.constraint_text or "no constraints" for k in pairs[0])

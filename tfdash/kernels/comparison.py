@@ -47,9 +47,15 @@ class Comparison:
 
     @property
     def summary(self) -> str:
-        only = (f"{counted(len(self.only('op', at)), 'op')} only on {side}" for at, side in enumerate(self.sides))
+        only = (
+            f"{counted(len(self.only('op', at)), 'op')} only on {side}"
+            for at, side in enumerate(self.sides)
+        )
         by_dtype = len({found.op for found in self.differences if found.kind == "dtypes"})
-        return f"{', '.join(only)}, and {self.shared_ops:,} on both, of which {by_dtype:,} differ by dtype."
+        return (
+            f"{', '.join(only)}, and {self.shared_ops:,} on both, of which {by_dtype:,} differ by"
+            " dtype."
+        )
 
     @property
     def notes(self) -> list[str]:
@@ -88,7 +94,9 @@ class Comparison:
         by_op: dict[str, dict[str, Any]] = {}
         for found in self.differences:
             if found.kind == kind:
-                entry = by_op.setdefault(found.op, {"op": found.op, "only_left": [], "only_right": []})
+                entry = by_op.setdefault(
+                    found.op, {"op": found.op, "only_left": [], "only_right": []}
+                )
                 entry[("only_left", "only_right")[found.side]] = list(map(spell, found.items))
         return list(by_op.values())
 
@@ -107,7 +115,9 @@ def compare(left: Side, right: Side) -> Comparison:
     return Comparison(sides, differences, shared)
 
 
-def _extras(op: Op, device: str, other: Op, other_device: str) -> Iterator[tuple[str, tuple[Any, ...]]]:
+def _extras(
+    op: Op, device: str, other: Op, other_device: str
+) -> Iterator[tuple[str, tuple[Any, ...]]]:
     """What `op` on `device` has beyond the other side."""
     if not op_support(op, device).has_kernel:
         return

@@ -70,5 +70,6 @@ def nearest_dtypes(dtype: int, choices: list[int]) -> list[int]:
 
     wide = ("float32", "int32", "int64")
     return sorted(
-        choices, key=lambda n: (family(n) != family(dtype), dtype_name(n) not in wide, dtype_order(n))
+        choices,
+        key=lambda n: (family(n) != family(dtype), dtype_name(n) not in wide, dtype_order(n)),
     )

@@ -41,7 +41,8 @@ class History:
 
     @property
     def dtypes(self) -> list[int | None]:
-        """Those that the op takes in any build; None stands for a build where it has no type attr."""
+        """Those that the op takes in any build; None stands for a build where it has no type
+        attr."""
         ops = [build.op(self.op) for build in self.builds if build.knows(self.op)]
         typed = sorted({dtype for op in ops for dtype in op.dtypes}, key=dtype_order)
         return [*typed, *([None] if any(op.main_attr is None for op in ops) else [])]

@@ -49,7 +49,9 @@ def find_kernel(op: Op, attrs: Attrs, device: str) -> Match:
         matches = [kernel for kernel in defaults if failing_constraint(kernel, attrs) is None]
         if len(matches) > 1:
             raise _Abort("two DEFAULT kernels match")
-        return Match("default", op.is_host_only(matches[0], device), matches[0]) if matches else MISS
+        return (
+            Match("default", op.is_host_only(matches[0], device), matches[0]) if matches else MISS
+        )
     except _Abort as abort:
         return Match("none", error=str(abort))
 

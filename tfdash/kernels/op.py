@@ -48,7 +48,12 @@ class Kernel(NamedTuple):
     def of(cls, row: Message) -> "Kernel":
         constraints = tuple(map(Constraint.of, row.constraint))
         return cls(
-            row.op, row.device_type, constraints, tuple(row.host_memory_arg), row.label, row.priority
+            row.op,
+            row.device_type,
+            constraints,
+            tuple(row.host_memory_arg),
+            row.label,
+            row.priority,
         )
 
     @property

@@ -18,7 +18,7 @@ def preferences(build: Build, op: Op) -> dict[Preference, list[int | None]]:
     # TensorFlow's device order: plug-ins, then the GPU, then the CPU.
     placeable.sort(key=lambda device: (device == "CPU", device == "GPU"))
     grouped: dict[Preference, list[int | None]] = {}
-    for dtype in op.dtypes or [None]:
+    for dtype in [*op.dtypes] or (None,):
         grouped.setdefault(_preference(op, placeable, dtype), []).append(dtype)
     return grouped
 
@@ -32,8 +32,13 @@ def _preference(op: Op, devices: list[str], dtype: int | None) -> Preference:
     if not others:
         reason = "the only device with a kernel"
     elif priority[first] > priority[others[0]]:
-        reason = f"its kernel has priority {priority[first]}, against {priority[others[0]]} on {others[0]}"
+        reason = (
+            f"its kernel has priority {priority[first]}, against {priority[others[0]]} on"
+            f" {others[0]}"
+        )
     else:
         reason = f"equal priorities, and {first} comes before {others[0]} in device order"
     winner = matches[first]
-    return Preference(first, f"{reason}; it works on the host" if winner and winner.host_only else reason)
+    return Preference(
+        first, f"{reason}; it works on the host" if winner and winner.host_only else reason
+    )

@@ -23,7 +23,9 @@ def _shallow_classes() -> tuple[Any, Any]:
         name="name", number=1, type=types.TYPE_STRING, label=types.LABEL_OPTIONAL
     )
     find = load_pool(files.SerializeToString()).FindMessageTypeByName
-    return message_factory.GetMessageClass(find("Rows")), message_factory.GetMessageClass(find("Row"))
+    return message_factory.GetMessageClass(find("Rows")), message_factory.GetMessageClass(
+        find("Row")
+    )
 
 
 def _name_of(row: bytes) -> str:

@@ -55,12 +55,18 @@ def dtype_support(op: Op, device: str, dtype: int | None) -> Support:
     return NONE if dtype is None or dtype in op.dtypes else NOT_TAKEN
 
 
-def support_grid(op: Op, devices: Sequence[str], also: int | None = None) -> dict[int | None, dict[str, Support]]:
+def support_grid(
+    op: Op, devices: Sequence[str], also: int | None = None
+) -> dict[int | None, dict[str, Support]]:
     """By dtype and device. Of an op that takes any dtype, only those with a kernel, and `also`."""
     served = {dtype for device in devices for dtype in best_matches(op, device)}
     dtypes = [dtype for dtype in op.dtypes if dtype in served or op.main_attr in op.allowed]
-    rows: list[int | None] = [*dtypes, *([also] if also and also not in dtypes else [])] if op.main_attr else [None]
-    return {dtype: {device: dtype_support(op, device, dtype) for device in devices} for dtype in rows}
+    rows: list[int | None] = (
+        [*dtypes, *([also] if also and also not in dtypes else [])] if op.main_attr else [None]
+    )
+    return {
+        dtype: {device: dtype_support(op, device, dtype) for device in devices} for dtype in rows
+    }
 
 
 def support_in(build: Build, op_name: str, device: str, dtype: int | None) -> Support:
@@ -77,7 +83,9 @@ def _best_matches(op: Op, device: str) -> dict[int | None, Match]:
     if not candidates:
         return {}
     main, taken = op.main_attr, set(op.dtypes)
-    named = {value for k in candidates for c in k.constraints if c.name == main for value in c.values}
+    named = {
+        value for k in candidates for c in k.constraints if c.name == main for value in c.values
+    }
     # No kernel tells the remaining dtypes apart, so one lookup answers for all of them.
     unnamed = [dtype for dtype in op.dtypes if dtype not in named]
     tried = (taken & named) | set(unnamed[:1])

@@ -9,7 +9,16 @@ from tfdash import limits
 from tfdash.findings import InputError
 
 ZIP_MAGIC = b"PK\x03\x04"
-_DAMAGE = (zipfile.BadZipFile, zlib.error, struct.error, EOFError, OSError, ValueError, RuntimeError, OverflowError)
+_DAMAGE = (
+    zipfile.BadZipFile,
+    zlib.error,
+    struct.error,
+    EOFError,
+    OSError,
+    ValueError,
+    RuntimeError,
+    OverflowError,
+)
 
 
 def open_archive(file: IO[bytes] | str, name: str) -> zipfile.ZipFile:

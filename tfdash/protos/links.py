@@ -22,7 +22,9 @@ def link_code(message: Message) -> str:
 
 def find_link_code(text: str) -> str | None:
     """The code in a pasted link."""
-    found = re.fullmatch(rf"https?://[^\s?]*+\?(?:[^\s&]*+&)*?{PARAMETER}=([^\s&#]*+)\S*", text.strip())
+    found = re.fullmatch(
+        rf"https?://[^\s?]*+\?(?:[^\s&]*+&)*?{PARAMETER}=([^\s&#]*+)\S*", text.strip()
+    )
     return found and found[1]
 
 

@@ -13,7 +13,9 @@ from itertools import pairwise
 from tfdash.protos.parsers import Unparsable, position
 
 _ASSIGNMENT = re.compile(r"\s*[A-Za-z_-][\w.-]* ?= ?(?=[^=\s])")
-_CAST = re.compile(r"\((?:byte|sbyte|char|uint8_t|unsigned char)\)|\.toByte(?:\(\))?|\.asInstanceOf\[Byte\]")
+_CAST = re.compile(
+    r"\((?:byte|sbyte|char|uint8_t|unsigned char)\)|\.toByte(?:\(\))?|\.asInstanceOf\[Byte\]"
+)
 _NUMBER = r"""["']?+-?+(?:0[xX][0-9a-fA-F]++|\d++)(?:_?[ui]8|[uU])?+["']?+"""
 _NUMBERS = rf"\s*+{_NUMBER}(?:(?:\s*+,\s*+|\s++){_NUMBER})++\s*+,?+\s*+"
 _ARRAY = re.compile(rf"[\[{{(]({_NUMBERS})[\]}})]")
@@ -108,9 +110,13 @@ def _string_body(text: str) -> str | None:
         return None
     for before, after in pairwise(pieces):
         if text[before.end() : after.start()].strip(" \t\r\n+\\"):
-            raise Unparsable("found several strings. Keep only one.", *position(text, after.start()))
+            raise Unparsable(
+                "found several strings. Keep only one.", *position(text, after.start())
+            )
     body = "".join(piece[2] or piece[3] or "" for piece in pieces)
     if "..." in body and not pieces[0][1]:
-        cause = 'the middle was cut out with "..." and cannot be recovered. Print the config itself.'
+        cause = (
+            'the middle was cut out with "..." and cannot be recovered. Print the config itself.'
+        )
         raise Unparsable(cause, *position(text, pieces[0].start()))
     return body

@@ -55,7 +55,9 @@ def describe_unknown_field(descriptor: Any, name: str, root: Any) -> str:
     if descriptor.full_name == "google.protobuf.Any":
         return f"source_adapter_config is an Any: wrap its fields in [{ADAPTER_URL}] {{ ... }}."
     if descriptor.name == "AttrValue" and name == "Value":
-        return '"Value" is how Go\'s encoding/json writes a oneof. Write the message with protojson.'
+        return (
+            '"Value" is how Go\'s encoding/json writes a oneof. Write the message with protojson.'
+        )
     label = descriptor.full_name.removeprefix("tensorflow.")
     if label.startswith("serving."):
         hint = did_you_mean(name, descriptor.fields_by_name)
@@ -86,16 +88,19 @@ def describe_text_error(error: ParseError, root: Any, text: str) -> tuple[int, i
     source = lines[line - 1] if line <= len(lines) else ""
     cause = re.sub(r"^\d+(:\d+)? : ", "", str(error))
     cause = cause.removeprefix(f"'{source}': ") if text else cause.rpartition("': ")[2]
+    if re.search(r"\d,$", source[: column - 1]) and source[column - 1 : column].isdigit():
+        return line, column, "found a comma in a number. Write 0.5 or 1024, or a list as [1, 2]."
     if unknown := re.search(r'Message type "([\w.]+)" has no field named "(.*)"', cause):
         descriptor = pool().FindMessageTypeByName(unknown[1])
         return line, column, describe_unknown_field(descriptor, unknown[2][:200], root)
     if adapter := re.search(r"Type (\S+) not found in descriptor pool", cause):
-        return line, column, undeclared_adapter(adapter[1])
+        line = next((at for at, code in enumerate(lines, 1) if adapter[1] in code), line)
+        return line, lines[line - 1].find(adapter[1]) + 1, undeclared_adapter(adapter[1])
     for pattern, advice in _TYPING_HABITS:
         if re.match(pattern, source[column - 1 :]):
             return line, column, advice
-    if re.search(r"\d,$", source[: column - 1]) and source[column - 1 : column].isdigit():
-        return line, column, "found a comma in a number. Write 0.5 or 1024, or a list as [1, 2]."
+    if "too deep" in cause:
+        return 0, 0, describe_bad_value(cause)
     return line, column, describe_bad_value(cause)
 
 

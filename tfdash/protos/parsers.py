@@ -63,7 +63,8 @@ def parse_binary(data: bytes, type_name: str) -> Message:
 
 
 def parse_delimited(data: bytes, type_name: str) -> list[Message]:
-    stream, messages = io.BytesIO(data), []
+    stream = io.BytesIO(data)
+    messages: list[Message] = []
     try:
         while stream.tell() < len(data) and len(messages) <= limits.KERNELS:
             messages.append(proto.parse_length_prefixed(message_class(type_name), stream))

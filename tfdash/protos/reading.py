@@ -38,7 +38,9 @@ class AmbiguousInput(InputError):
     def __init__(self, name: str, readings: list[Document]) -> None:
         self.readings = readings
         flag = "--type" if len({reading.type for reading in readings}) > 1 else "--from"
-        lines = [f"  {r.type} ({r.form}): {one_line(r.message)[:300] or '(empty)'}" for r in readings]
+        lines = [
+            f"  {r.type} ({r.form}): {one_line(r.message)[:300] or '(empty)'}" for r in readings
+        ]
         heading = f"{name}: valid in {len(readings)} ways. Say which with {flag}:"
         super().__init__("\n".join([heading, *lines]))
 
@@ -66,7 +68,11 @@ def not_unicode(data: bytes) -> str | None:
 
 
 def read(
-    data: bytes, name: str = "input", types: Sequence[str] = TYPES, form: str | None = None, preferred: str | None = None
+    data: bytes,
+    name: str = "input",
+    types: Sequence[str] = TYPES,
+    form: str | None = None,
+    preferred: str | None = None,
 ) -> Document:
     """Open `data` as one of `types`. Between equally good readings it takes the `preferred` type,
     or else raises `AmbiguousInput` rather than guess."""
@@ -100,7 +106,9 @@ def read_link(code: str, name: str = "link", types: Sequence[str] = TYPES) -> Do
     return Document(name, read(data, name, [type_name], "binary").message)
 
 
-def _readings(data: bytes, text: str | None, types: Sequence[str], form: str | None) -> list[_Reading]:
+def _readings(
+    data: bytes, text: str | None, types: Sequence[str], form: str | None
+) -> list[_Reading]:
     """The readings that are best, and equally good."""
     if form in ("binary", "delimited") or text is None:
         if not form and not _exact_binary(data, types) and (cause := not_unicode(data)):
@@ -142,7 +150,7 @@ def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_R
                 errors.append(error)
     try:
         if bodies:
-            return _best_binary(bodies, types, None)
+            return _best_binary(bodies, types, form)
     except Unparsable as error:
         errors.append(error)
     raise errors[0] if errors else _unrecognised(text, types, form)
@@ -183,10 +191,14 @@ def _doubt(message: Message, types: Sequence[str]) -> Doubt:
 def _exact_binary(data: bytes, types: Sequence[str]) -> list[_Reading]:
     """Readings that protobuf would have written exactly so."""
     readings = _binary_readings("binary", data, types)
-    return [r for r in readings if r.doubt == CLEAN and data.endswith(serialize(r.messages[0]) or b"\0")]
+    return [
+        r for r in readings if r.doubt == CLEAN and data.endswith(serialize(r.messages[0]) or b"\0")
+    ]
 
 
-def _best_binary(bodies: list[tuple[str, bytes]], types: Sequence[str], only: str | None) -> list[_Reading]:
+def _best_binary(
+    bodies: list[tuple[str, bytes]], types: Sequence[str], only: str | None
+) -> list[_Reading]:
     readings = [r for form, data in bodies for r in _binary_readings(form, data, types)]
     readings = [r for r in readings if only in (None, r.form)]
     if len(types) > 1:

@@ -21,7 +21,8 @@ def unknown_fields(message: Message) -> dict[str, str]:
         return {}  # spares a walk over a whole registry
     found: dict[str, list[str]] = {}
     for path, part in submessages(message):
-        for field in UnknownFieldSet(part):
+        fields: Any = UnknownFieldSet(part)
+        for field in fields:
             found.setdefault(join(path, f"#{field.field_number}"), []).append(_raw(field.data))
     return {path: ", ".join(values) for path, values in found.items()}
 

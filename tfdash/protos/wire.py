@@ -43,7 +43,9 @@ def _walk(data: memoryview, at: int, end: int, descriptor: Any, path: str, budge
         if size is None:
             size, at = _varint(data, at, end)
         if at + size > end:
-            raise _Fault(f"truncated at byte {start}: {name} declares {size} bytes, {end - at} follow")
+            raise _Fault(
+                f"truncated at byte {start}: {name} declares {size} bytes, {end - at} follow"
+            )
         if field and field.message_type and wire_type == _LENGTH_PREFIXED:
             _walk(data, at, at + size, field.message_type, name, budget)
         at += size

@@ -111,7 +111,7 @@ def _kernel_log(text: str) -> str | None:
     """What LogAllRegisteredKernels prints: one `OpKernel ('...')` to a line."""
     if "OpKernel ('" not in text:
         return None
-    kernels = []
+    kernels: list[str] = []
     for line in text.split("\n"):
         _, found, rest = line.partition("OpKernel ('")
         body, closed, _ = undecorated(rest).rpartition("')")

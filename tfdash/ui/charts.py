@@ -15,21 +15,50 @@ def label(text: str) -> str:
 
 
 def hatched(colour: str | Sequence[str], shape: str = "/") -> dict[str, Any]:
-    pattern = {"shape": shape, "fgcolor": colour, "bgcolor": "rgba(0,0,0,0)", "size": 6, "solidity": 0.45}
+    pattern = {
+        "shape": shape,
+        "fgcolor": colour,
+        "bgcolor": "rgba(0,0,0,0)",
+        "size": 6,
+        "solidity": 0.45,
+    }
     return {"color": colour, "pattern": pattern, "line": {"color": colour, "width": 1}}
 
 
-def bar(name: str, rows: Sequence[str], values: Sequence[float], marker: Mapping[str, Any], **more: Any) -> Trace:
+def bar(
+    name: str, rows: Sequence[str], values: Sequence[float], marker: Mapping[str, Any], **more: Any
+) -> Trace:
     hover = {"hovertemplate": "%{y}: %{x:,}<extra>%{fullData.name}</extra>"}
-    return {"type": "bar", "orientation": "h", "name": label(name), "y": list(map(label, rows)), "x": values, "marker": marker, **hover, **more}
+    return {
+        "type": "bar",
+        "orientation": "h",
+        "name": label(name),
+        "y": list(map(label, rows)),
+        "x": values,
+        "marker": marker,
+        **hover,
+        **more,
+    }
 
 
-def show_bars(key: str, traces: Sequence[Trace], rows: int, unit: str, row_height: int = 34, **layout: Any) -> None:
+def show_bars(
+    key: str, traces: Sequence[Trace], rows: int, unit: str, row_height: int = 34, **layout: Any
+) -> None:
     axes = {
-        "xaxis": {"title": {"text": unit, "standoff": 4}, "tickformat": ",~r", "showgrid": True, "fixedrange": True},
+        "xaxis": {
+            "title": {"text": unit, "standoff": 4},
+            "tickformat": ",~r",
+            "showgrid": True,
+            "fixedrange": True,
+        },
         "yaxis": {"type": "category", "autorange": "reversed", "fixedrange": True},
     }
-    show(key, traces, 95 + row_height * rows, **{"barmode": "stack", "bargap": 0.25, **axes, **layout})
+    show(
+        key,
+        traces,
+        95 + row_height * rows,
+        **{"barmode": "stack", "bargap": 0.25, **axes, **layout},
+    )
 
 
 def show(key: str, traces: Sequence[Trace], height: int, **layout: Any) -> None:
@@ -37,7 +66,20 @@ def show(key: str, traces: Sequence[Trace], height: int, **layout: Any) -> None:
 
 
 def figure(traces: Sequence[Trace], height: int, **layout: Any) -> Any:
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0, "traceorder": "normal", "itemclick": False, "itemdoubleclick": False}
-    frame = {"height": height, "margin": {"l": 0, "r": 10, "t": 30, "b": 0}, "legend": legend, "showlegend": True}
+    legend = {
+        "orientation": "h",
+        "y": 1,
+        "yanchor": "bottom",
+        "x": 0,
+        "traceorder": "normal",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
+    frame = {
+        "height": height,
+        "margin": {"l": 0, "r": 10, "t": 30, "b": 0},
+        "legend": legend,
+        "showlegend": True,
+    }
     # Validating a figure takes longer than all the rest of a rerun.
     return go.Figure(list(traces), frame | layout, _validate=False)

@@ -1,7 +1,8 @@
-"""What the config pages share: the toolbar, the text editor, and the tables of fields and changes."""
+"""What the config pages share: the toolbar, the text editor, the tables of fields and changes."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -25,34 +26,70 @@ from tfdash.ui.workspace import Workspace
 
 def history_buttons(space: Workspace, file: OpenFile) -> None:
     button("Undo", file.undo, key="undo", icon=":material/undo:", disabled=not file.steps)
-    button("Reset", file.reset, key="reset", disabled=file.document.is_untouched, help="Back to the file as it was opened.")
-    button("Close", partial(space.close, file.opened.name), key="close", help="Close this file, with its changes.")
+    button(
+        "Reset",
+        file.reset,
+        key="reset",
+        disabled=file.document.is_untouched,
+        help="Back to the file as it was opened.",
+    )
+    button(
+        "Close",
+        partial(space.close, file.opened.name),
+        key="close",
+        help="Close this file, with its changes.",
+    )
 
 
 def toolbar(space: Workspace, family: str, title: str) -> OpenFile:
     file = space.current(family)
     with filters.title_row(title):
         names = space.names(family)
-        synced(st.selectbox, "File", f"{family}_file", file.opened.name, space.choose, options=names, width=250, label_visibility="collapsed")
+        synced(
+            st.selectbox,
+            "File",
+            f"{family}_file",
+            file.opened.name,
+            space.choose,
+            options=names,
+            width=250,
+            label_visibility="collapsed",
+        )
         history_buttons(space, file)
         export_button("export", file.opened.name, lambda: file.document)
     return file
 
 
 def presets_menu(presets: Mapping[str, Sequence[Edit]], apply: Apply) -> None:
-    menu("Add a common setting", "preset", {name: partial(apply, edits) for name, edits in presets.items()}, label_visibility="visible", placeholder="presets")
+    menu(
+        "Add a common setting",
+        "preset",
+        {name: partial(apply, edits) for name, edits in presets.items()},
+        label_visibility="visible",
+        placeholder="presets",
+    )
 
 
 def target_picker(space: Workspace) -> Target:
     choose: Callable[[str], None] = partial(setattr, space, "target")
-    synced(st.selectbox, "Meant for TensorFlow", "target", space.target, choose, options=catalog.releases()[::-1], help="Fields that this release lacks are flagged.")
+    synced(
+        st.selectbox,
+        "Meant for TensorFlow",
+        "target",
+        space.target,
+        choose,
+        options=catalog.releases()[::-1],
+        help="Fields that this release lacks are flagged.",
+    )
     return Target.of(catalog.bundled(space.target))
 
 
 def verdict(findings: Sequence[Finding], rows: Sequence[FieldRow], what: str) -> None:
     tone = prose.tone_of(findings)
     count = sum(finding.severity == tone for finding in findings)
-    fields = counted(sum(row.kind == "value" and row.value is not None for row in rows), "field is", "fields are")
+    fields = counted(
+        sum(row.kind == "value" and row.value is not None for row in rows), "field is", "fields are"
+    )
     text = {
         "error": f"TensorFlow refuses {what}: {counted(count, 'error')}.",
         "warning": f"No error found in {what}, but {counted(count, 'warning')}.",
@@ -63,10 +100,23 @@ def verdict(findings: Sequence[Finding], rows: Sequence[FieldRow], what: str) ->
 
 def text_editor(space: Workspace, file: OpenFile) -> None:
     document = file.document
-    _, text, problem = space.draft if space.draft and space.draft[0] is document else (None, to_text(document.message), "")
+    _, text, problem = (
+        space.draft
+        if space.draft and space.draft[0] is document
+        else (None, to_text(document.message), "")
+    )
     about = "Edit here too. It applies when you leave the box or press Ctrl+Enter."
     height = min(max(text.count("\n") + 2, 6), 22) * 19 + 50
-    synced(st.text_area, f"As text ({document.type})", "text_editor", text, partial(_take_text, space, file), help=about, height=height, placeholder="(empty)")
+    synced(
+        st.text_area,
+        f"As text ({document.type})",
+        "text_editor",
+        text,
+        partial(_take_text, space, file),
+        help=about,
+        height=height,
+        placeholder="(empty)",
+    )
     if problem:
         prose.notice("error", f"Not applied. {problem}")
 
@@ -83,16 +133,36 @@ def _take_text(space: Workspace, file: OpenFile, text: str) -> None:
 def changes_table(file: OpenFile) -> None:
     changes = diff(*comparable([file.opened, file.document]))
     if file.opened.type != file.document.type:
-        prose.aside(f"Opened as a {file.opened.type}. It is now a {file.document.type}, to hold your changes.")
+        prose.aside(
+            f"Opened as a {file.opened.type}. It is now a {file.document.type}, to hold your"
+            " changes."
+        )
     if changes:
         prose.heading("Changes against the opened file")
-        rows = ([change.path.rpartition("session_config.")[2], change.left or "unset", change.right or "unset"] for change in changes)
+        rows = (
+            [
+                change.path.rpartition("session_config.")[2],
+                change.left or "unset",
+                change.right or "unset",
+            ]
+            for change in changes
+        )
         grids.table(grids.frame(("field", "was", "now"), rows), "changes", 6)
+
+
+def fields_table(fields: pd.DataFrame, most_rows: int, **options: Any) -> None:
+    widths = {"field": 400, "value": 150, "default": 90, "meaning": 900}
+    columns = {name: st.column_config.TextColumn(width=width) for name, width in widths.items()}
+    grids.table(fields, "fields", most_rows, column_config=columns, **options)
 
 
 def fields_frame(rows: Sequence[FieldRow]) -> pd.DataFrame:
     """Every field that holds a value, those that are set first."""
-    shown = [row for row in rows if row.kind == "value" or (row.kind == "collection" and row.value is None)]
+    shown = [
+        row
+        for row in rows
+        if row.kind == "value" or (row.kind == "collection" and row.value is None)
+    ]
     shown.sort(key=lambda row: row.value is None)
     cells = ((row.path, row.value or "", row.default, help_for(row.field)) for row in shown)
     return grids.frame(("field", "value", "default", "meaning"), cells)

@@ -33,7 +33,14 @@ def commit_changes() -> None:
             attempt(space, partial(on_change, value))
 
 
-def synced(widget: Callable[..., Any], label: str, key: str, value: Any, on_change: Callable[[Any], object], **options: Any) -> None:
+def synced(
+    widget: Callable[..., Any],
+    label: str,
+    key: str,
+    value: Any,
+    on_change: Callable[[Any], object],
+    **options: Any,
+) -> None:
     # Only when it differs: setting it would wipe out what the user is typing there just now.
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
@@ -52,28 +59,66 @@ def button(label: str, action: Callable[[], object], **options: Any) -> None:
 def menu(label: str, key: str, actions: Mapping[str, Callable[[], object]], **options: Any) -> None:
     """A select box that acts on a choice and empties itself."""
     options = {"placeholder": label, "index": None, "label_visibility": "collapsed", **options}
-    synced(st.selectbox, label, key, None, lambda choice: choice and actions[choice](), options=list(actions), **options)
+    synced(
+        st.selectbox,
+        label,
+        key,
+        None,
+        lambda choice: choice and actions[choice](),
+        options=list(actions),
+        **options,
+    )
 
 
-def editable_table(name: str, rows: Sequence[Row], columns: Mapping[str, Any], on_change: Callable[[list[Row]], object], **options: Any) -> None:
+def editable_table(
+    name: str,
+    rows: Sequence[Row],
+    columns: Mapping[str, Any],
+    on_change: Callable[[list[Row]], object],
+    **options: Any,
+) -> None:
     """The grid reports all changes since it was filled, so it is refilled only when they no longer
     lead to `rows`: after an undo, or a change that was refused. It keeps its cursor otherwise."""
     version, filled = st.session_state.get(f"{name}_filled", (0, None))
     key = f"{name}_{version}"
-    if filled is None or repr(patched(filled, st.session_state.get(key, _UNCHANGED), columns)) != repr(patched(rows, _UNCHANGED, columns)):
+    if filled is None or repr(
+        patched(filled, st.session_state.get(key, _UNCHANGED), columns)
+    ) != repr(patched(rows, _UNCHANGED, columns)):
         version, filled = st.session_state[f"{name}_filled"] = (version + 1, list(rows))
         key = f"{name}_{version}"
-    _shown()[key] = (deepcopy(st.session_state.get(key, _UNCHANGED)), lambda changes: on_change(patched(filled, changes, columns)))
-    kinds = {name: "float64" if c and c["type_config"]["type"] == "number" else "object" for name, c in columns.items()}
+    _shown()[key] = (
+        deepcopy(st.session_state.get(key, _UNCHANGED)),
+        lambda changes: on_change(patched(filled, changes, columns)),
+    )
+    kinds = {
+        name: "float64" if c and c["type_config"]["type"] == "number" else "object"
+        for name, c in columns.items()
+    }
     frame = pd.DataFrame(filled, columns=list(columns)).astype(kinds)
     with st.container(key=name):
-        st.data_editor(frame, key=key, column_config=columns, num_rows="dynamic", hide_index=True, placeholder="", **options)
+        st.data_editor(
+            frame,
+            key=key,
+            column_config=columns,
+            num_rows="dynamic",
+            hide_index=True,
+            placeholder="",
+            **options,
+        )
 
 
-def patched(rows: Sequence[Row], changes: Mapping[str, Any], columns: Mapping[str, Any]) -> list[Row]:
+def patched(
+    rows: Sequence[Row], changes: Mapping[str, Any], columns: Mapping[str, Any]
+) -> list[Row]:
     edited = {int(at): cells for at, cells in changes["edited_rows"].items()}
-    kept = [{**row, **edited.get(at, {})} for at, row in enumerate(rows) if at not in changes["deleted_rows"]]
-    return [{name: _whole(row.get(name)) for name in columns} for row in kept + changes["added_rows"]]
+    kept = [
+        {**row, **edited.get(at, {})}
+        for at, row in enumerate(rows)
+        if at not in changes["deleted_rows"]
+    ]
+    return [
+        {name: _whole(row.get(name)) for name in columns} for row in kept + changes["added_rows"]
+    ]
 
 
 def _whole(value: Any) -> Any:

@@ -27,14 +27,21 @@ _FORM_BY_TITLE = {form.title: name for name, form in FORMS.items()}
 _export = lru_cache(maxsize=2)(export)
 
 
-def export_button(key: str, name: str, document: Callable[[], Document] | None = None, table: Callable[[], tuple[Sequence[str], Rows]] | None = None) -> None:
+def export_button(
+    key: str,
+    name: str,
+    document: Callable[[], Document] | None = None,
+    table: Callable[[], tuple[Sequence[str], Rows]] | None = None,
+) -> None:
     """Both are called only once the button is clicked."""
     if st.button("Export", key=key, type="primary", icon=":material/download:"):
         _dialog(name, document and document(), table)
 
 
 @st.dialog("Export", width="large")
-def _dialog(name: str, document: Document | None, table: Callable[[], tuple[Sequence[str], Rows]] | None) -> None:
+def _dialog(
+    name: str, document: Document | None, table: Callable[[], tuple[Sequence[str], Rows]] | None
+) -> None:
     titles = list(_TABLE_FORMS) if table else []
     lost: list[str] = []
     if document:
@@ -56,7 +63,10 @@ def _dialog(name: str, document: Document | None, table: Callable[[], tuple[Sequ
 
 def _as_chosen_type(document: Document) -> tuple[Document, list[str]]:
     with st.container(key="export_type"):
-        kind = st.pills("Message", SESSION_TYPES, default=document.type, required=True) or document.type
+        kind = (
+            st.pills("Message", SESSION_TYPES, default=document.type, required=True)
+            or document.type
+        )
     paths = left_out(document.message, kind)
     lost = [f"A {kind} has no place for {listed(paths, most=30)}."] if paths else []
     return document.holding(as_type(document.message, kind)), lost
@@ -65,7 +75,11 @@ def _as_chosen_type(document: Document) -> tuple[Document, list[str]]:
 def _titles_for(document: Document) -> list[str]:
     forms = sorted(forms_for(document.type), key=lambda form: form != document.form)
     as_opened = [_AS_OPENED] if document.data is not None and document.is_untouched else []
-    return [*as_opened, *(FORMS[form].title for form in forms), *([_LINK] if document.type in CONFIG_TYPES else [])]
+    return [
+        *as_opened,
+        *(FORMS[form].title for form in forms),
+        *([_LINK] if document.type in CONFIG_TYPES else []),
+    ]
 
 
 def _offer_document(document: Document, title: str, stem: str, lost: list[str]) -> None:
@@ -73,12 +87,21 @@ def _offer_document(document: Document, title: str, stem: str, lost: list[str]) 
         prose.aside("Nothing was changed, so this is the opened file, byte for byte.")
         is_binary = document.form in ("binary", "delimited")
         suffix = re.search(r"\.\w{1,10}$|$", document.name)
-        _offer(Export(document.data or b"", []), stem + (suffix and suffix[0] or ".txt"), None if is_binary else "text")
+        _offer(
+            Export(document.data or b"", []),
+            stem + ((suffix and suffix[0]) or ".txt"),
+            None if is_binary else "text",
+        )
     elif title == _LINK:
         _say_losses(lost + (["The comments of the opened file."] if document.has_comments else []))
-        prose.aside("The link holds the config itself, and nothing of your workspace. It opens on anyone's tfdash at this address; elsewhere, paste it into Open.")
+        prose.aside(
+            "The link holds the config itself, and nothing of your workspace. It opens on anyone's"
+            " tfdash at this address; elsewhere, paste it into Open."
+        )
         root = re.match(r"\w+://[^/]+|", st.context.url or "")
-        st.code(f"{root and root[0]}/?{PARAMETER}={link_code(document.message)}", None, wrap_lines=True)
+        st.code(
+            f"{root and root[0]}/?{PARAMETER}={link_code(document.message)}", None, wrap_lines=True
+        )
     else:
         with st.spinner("Writing it out"):
             written = _export(document, _FORM_BY_TITLE[title])
@@ -94,9 +117,24 @@ def _say_losses(losses: Sequence[str]) -> None:
 def _offer(written: Export, file_name: str, language: str | None) -> None:
     _say_losses(written.losses)
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.download_button("Download", written.data, file_name, "application/octet-stream", "download", on_click="ignore", type="primary")
+        st.download_button(
+            "Download",
+            written.data,
+            file_name,
+            "application/octet-stream",
+            "download",
+            on_click="ignore",
+            type="primary",
+        )
         prose.aside(f"{file_name} · {len(written.data):,} bytes")
     start = written.data[:_PREVIEW_BYTES]
-    preview = start.replace(b"\0", b"").decode(errors="replace") if language else start[:600].hex(" ")
+    preview = (
+        start.replace(b"\0", b"").decode(errors="replace") if language else start[:600].hex(" ")
+    )
     is_cut = len(written.data) > (_PREVIEW_BYTES if language else 600)
-    st.code(preview + ("\n… download it for the rest" if is_cut else ""), language, wrap_lines=not language, height=340 if preview.count("\n") > 15 else "content")
+    st.code(
+        preview + ("\n… download it for the rest" if is_cut else ""),
+        language,
+        wrap_lines=not language,
+        height=340 if preview.count("\n") > 15 else "content",
+    )

@@ -15,7 +15,12 @@ _NO_BASE = "nothing"
 
 
 def search(label: str = "Search ops", key: str = "search", **options: Any) -> str:
-    return st.text_input(label, key=key, bind="query-params", max_chars=200, icon=":material/search:", **options) or ""
+    return (
+        st.text_input(
+            label, key=key, bind="query-params", max_chars=200, icon=":material/search:", **options
+        )
+        or ""
+    )
 
 
 def one_of(label: str, key: str, choices: Sequence[str], default: str, **options: Any) -> str:
@@ -23,8 +28,12 @@ def one_of(label: str, key: str, choices: Sequence[str], default: str, **options
     return str(st.selectbox(label, choices, index, key=key, bind="query-params", **options))
 
 
-def any_or_one(label: str, key: str, choices: Sequence[str], placeholder: str = "any", **options: Any) -> str | None:
-    return st.selectbox(label, choices, None, key=key, bind="query-params", placeholder=placeholder, **options)
+def any_or_one(
+    label: str, key: str, choices: Sequence[str], placeholder: str = "any", **options: Any
+) -> str | None:
+    return st.selectbox(
+        label, choices, None, key=key, bind="query-params", placeholder=placeholder, **options
+    )
 
 
 def dtype_filter(dtypes: Sequence[int], **options: Any) -> int | None:
@@ -39,13 +48,24 @@ def tabs(key: str, titles: Sequence[str]) -> tuple[str, Any]:
 
 
 def build_names(space: Workspace) -> list[str]:
-    bundled = [*reversed(catalog.releases()), *(name for name in catalog.names() if name not in catalog.releases())]
+    bundled = [
+        *reversed(catalog.releases()),
+        *(name for name in catalog.names() if name not in catalog.releases()),
+    ]
     return [*space.names("kernels"), *bundled]
 
 
 def build_picker(space: Workspace) -> None:
     name = space.chosen["kernels"]
-    synced(st.selectbox, "Build", "build_picker", name, space.choose, options=build_names(space), width=230)
+    synced(
+        st.selectbox,
+        "Build",
+        "build_picker",
+        name,
+        space.choose,
+        options=build_names(space),
+        width=230,
+    )
     if name in space.files:
         base_picker(space)
     if name in catalog.names() and name != catalog.newest():
@@ -58,7 +78,16 @@ def build_picker(space: Workspace) -> None:
 def base_picker(space: Workspace) -> None:
     about = "An opened list gains this build's ops and its CPU and DEFAULT kernels."
     choices = [_NO_BASE, *(name for name in build_names(space) if name in catalog.names())]
-    synced(st.selectbox, "Laid over", "base_picker", space.base or _NO_BASE, partial(_set_base, space), options=choices, help=about, width=150)
+    synced(
+        st.selectbox,
+        "Laid over",
+        "base_picker",
+        space.base or _NO_BASE,
+        partial(_set_base, space),
+        options=choices,
+        help=about,
+        width=150,
+    )
 
 
 def _set_base(space: Workspace, name: str) -> None:

@@ -31,7 +31,10 @@ PAGES: dict[str, dict[str, tuple[str, str, Callable[[Workspace], None]]]] = {
         "explain": ("Explain an error", "troubleshoot", explain.show),
     },
 }
-_ICON, _LOGO, _STYLE = (Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("icon.svg", "logo.svg", "style.css"))
+_ICON, _LOGO, _STYLE = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("icon.svg", "logo.svg", "style.css")
+)
 
 
 def show() -> None:
@@ -41,11 +44,20 @@ def show() -> None:
     space = workspace()
     commit_changes()
     pages = {
-        address: st.Page(partial(view, space), title=title, icon=f":material/{icon}:", url_path=address, default=address == "coverage")
+        address: st.Page(
+            partial(view, space),
+            title=title,
+            icon=f":material/{icon}:",
+            url_path=address,
+            default=address == "coverage",
+        )
         for section in PAGES.values()
         for address, (title, icon, view) in section.items()
     }
-    page = st.navigation({name: [pages[address] for address in section] for name, section in PAGES.items()}, expanded=True)
+    page = st.navigation(
+        {name: [pages[address] for address in section] for name, section in PAGES.items()},
+        expanded=True,
+    )
     _follow_address(space)
     address, space.next_page = space.next_page, None
     if address and pages[address].url_path != page.url_path:

@@ -22,7 +22,10 @@ def dtype_label(dtype: int | None) -> str:
 def cell(support: Support, device: str, fails: bool = False, short: bool = False) -> str:
     text = sign(support).replace(" host", "h") if short else sign(support)
     classes = f"{support.route.replace('/', '')}{' fails' if fails else ''}"
-    return f'<td class="{classes}" style="--device:{device_colour(device)}" title="{safe(support)}">{text}{" fails" if fails else ""}</td>'
+    return (
+        f'<td class="{classes}" style="--device:{device_colour(device)}"'
+        f' title="{safe(support)}">{text}{" fails" if fails else ""}</td>'
+    )
 
 
 def words(text: str) -> str:
@@ -32,13 +35,24 @@ def words(text: str) -> str:
 def grid(header: Sequence[str], rows: Mapping[str, Iterable[str]]) -> None:
     """`rows` holds `cell`s and `words` by row title."""
     top = "".join(f"<th>{safe(title)}</th>" for title in ("", *header))
-    body = "".join(f"<tr><th>{safe(title)}</th>{''.join(cells)}</tr>" for title, cells in rows.items())
-    st.html(f'<div class="grid"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>')
+    body = "".join(
+        f"<tr><th>{safe(title)}</th>{''.join(cells)}</tr>" for title, cells in rows.items()
+    )
+    st.html(
+        f'<div class="grid"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
+    )
 
 
-def op_grid(op: Op, devices: Sequence[str], also: int | None = None, fails_at: Callable[[str, int | None], bool] = lambda *_: False) -> None:
+def op_grid(
+    op: Op,
+    devices: Sequence[str],
+    also: int | None = None,
+    fails_at: Callable[[str, int | None], bool] = lambda *_: False,
+) -> None:
     rows = {
-        dtype_label(dtype): [cell(support, device, fails_at(device, dtype)) for device, support in row.items()]
+        dtype_label(dtype): [
+            cell(support, device, fails_at(device, dtype)) for device, support in row.items()
+        ]
         for dtype, row in support_grid(op, devices, also).items()
     }
     grid(devices, rows)
@@ -52,10 +66,23 @@ def table(data: pd.DataFrame, key: str, most_rows: int = 14, **options: Any) -> 
     """A lazy table sends only the rows in view, but cannot be selected in."""
     is_lazy = len(data) > _LAZY_FROM
     if is_lazy:
-        options = {name: value for name, value in options.items() if name not in ("on_select", "selection_mode")}
+        options = {
+            name: value
+            for name, value in options.items()
+            if name not in ("on_select", "selection_mode")
+        }
     height = 35 * (min(max(len(data), 1), most_rows) + 1) + 3
     with st.container(key=key):
-        return st.dataframe(data, key=f"{key}_grid", hide_index=True, height=height, row_height=35, lazy=is_lazy, placeholder="", **options)
+        return st.dataframe(
+            data,
+            key=f"{key}_grid",
+            hide_index=True,
+            height=height,
+            row_height=35,
+            lazy=is_lazy,
+            placeholder="",
+            **options,
+        )
 
 
 def matching(data: pd.DataFrame, search: str) -> pd.DataFrame:

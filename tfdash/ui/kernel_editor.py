@@ -26,12 +26,22 @@ def edit_kernels(space: Workspace, op: str | None) -> None:
     document = file.document if file else build.remembered(own_list)
     rows = kernel_defs(document.message)
     if op is None and len(rows) > _MOST_ROWS:
-        prose.notice("note", "Choose an op above to edit its kernels. The first change makes a copy of a bundled build, which keeps its ops.")
+        prose.notice(
+            "note",
+            "Choose an op above to edit its kernels. The first change makes a copy of a bundled"
+            " build, which keeps its ops.",
+        )
         return
-    before = [cells(index, row) for index, row in enumerate(rows) if op in (None, row.op)][:_MOST_ROWS]
+    before = [cells(index, row) for index, row in enumerate(rows) if op in (None, row.op)][
+        :_MOST_ROWS
+    ]
 
     def change(after: Sequence[Row]) -> None:
-        as_list = document.holding(message_class("KernelList")(kernel=rows)) if document.type == "KernelDef" else document
+        as_list = (
+            document.holding(message_class("KernelList")(kernel=rows))
+            if document.type == "KernelDef"
+            else document
+        )
         edited = as_list.edited(kernel_edits(len(rows), before, after))
         Build.of_list(edited.name, edited.message)  # refuses a list past the limits
         if not file and space.chosen["kernels"] == build.name:
@@ -43,11 +53,16 @@ def edit_kernels(space: Workspace, op: str | None) -> None:
     columns = {
         "index": None,
         "op": column_config.TextColumn("op", required=True, default=op),
-        "device_type": column_config.TextColumn("device type", required=True, default=build.accelerator),
+        "device_type": column_config.TextColumn(
+            "device type", required=True, default=build.accelerator
+        ),
         "constraint": column_config.TextColumn("constraints", width="large"),
         "host_memory_arg": column_config.TextColumn("host-memory args"),
         "label": column_config.TextColumn("label"),
         "priority": column_config.NumberColumn("priority", step=1),
     }
     editable_table("kernel_rows", before, columns, change)
-    prose.aside('Write constraints like T in [float32, int32]; data_format in ["NHWC"]. Add a row at the bottom; to remove one, tick it at the left and press Delete.')
+    prose.aside(
+        'Write constraints like T in [float32, int32]; data_format in ["NHWC"]. Add a row at the'
+        " bottom; to remove one, tick it at the left and press Delete."
+    )

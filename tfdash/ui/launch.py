@@ -30,7 +30,11 @@ def launch(paths: Sequence[str], host: str, port: int | None, open_browser: bool
 
     settings = {"server.address": host, "server.headless": True}
     sys.argv = [server.__file__]  # Streamlit reads .streamlit/config.toml beside this
-    app = st.App(server.main, lifespan=partial(server.lifespan, open_browser=open_browser), middleware=server.MIDDLEWARE)
+    app = st.App(
+        server.main,
+        lifespan=partial(server.lifespan, open_browser=open_browser),
+        middleware=server.MIDDLEWARE,
+    )
     app.run(config=settings | ({"server.port": port} if port else {}))
 
 
@@ -43,6 +47,10 @@ def _open(path: str) -> "opening.Opened | AmbiguousInput":
 
 def _check_address(host: str, port: int | None) -> None:
     try:
-        socket.create_server((host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET).close()
+        socket.create_server(
+            (host, port or 0), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        ).close()
     except (OSError, TypeError) as error:
-        raise InputError(f"Cannot listen on {host}: {error}. Choose another --host or --port.") from None
+        raise InputError(
+            f"Cannot listen on {host}: {error}. Choose another --host or --port."
+        ) from None

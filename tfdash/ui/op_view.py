@@ -14,7 +14,11 @@ from tfdash.ui.palette import LEGEND
 
 def op_answer(build: Build, op: Op) -> str:
     having = [device for device in build.main_devices if op_support(op, device).has_kernel]
-    return f"{op.name} has a kernel on {listed(having)}." if having else f"{op.name} has no kernel in {build.name}."
+    return (
+        f"{op.name} has a kernel on {listed(having)}."
+        if having
+        else f"{op.name} has no kernel in {build.name}."
+    )
 
 
 def show_op(build: Build, op: Op) -> None:
@@ -46,7 +50,10 @@ def show_history(op_name: str) -> None:
     rows = {
         device: [
             grids.words(history.since(device, dtypes[name])),
-            *(grids.cell(history.support(build, device, dtypes[name]), device, short=True) for build in history.releases),
+            *(
+                grids.cell(history.support(build, device, dtypes[name]), device, short=True)
+                for build in history.releases
+            ),
         ]
         for device in DEVICES
     }
@@ -55,7 +62,10 @@ def show_history(op_name: str) -> None:
     since, events = st.columns([3, 2], gap="medium")
     with since:
         prose.heading("Every dtype")
-        summary = ([label, *(history.since(device, dtype) for device in DEVICES)] for label, dtype in dtypes.items())
+        summary = (
+            [label, *(history.since(device, dtype) for device in DEVICES)]
+            for label, dtype in dtypes.items()
+        )
         grids.table(grids.frame(["dtype", *DEVICES], summary), "since")
     with events:
         prose.heading("The op's definition")

@@ -30,7 +30,9 @@ class OpenFile:
         now = self.document
         if document.type == now.type and serialize(document.message) == serialize(now.message):
             return
-        kept = min(limits.UNDO_STEPS, max(limits.UNDO_BYTES // (document.message.ByteSize() + 1), 2))
+        kept = min(
+            limits.UNDO_STEPS, max(limits.UNDO_BYTES // (document.message.ByteSize() + 1), 2)
+        )
         self.steps = [*self.steps, document][-kept:]
 
     def undo(self) -> None:
@@ -49,7 +51,12 @@ class OpenFile:
             elif not self.origin:
                 made = Build.of_list(document.name, document.message)
             else:
-                made = self.origin if document is self.opened else self.origin.with_list(document.name, document.message)
-            own = {key: build for key, build in self._builds.items() if key == (document, None)}
-            self._builds = {**own, (document, base): made}
+                made = (
+                    self.origin
+                    if document is self.opened
+                    else self.origin.with_list(document.name, document.message)
+                )
+            if not base or len(self._builds) > 2:
+                self._builds.clear()
+            self._builds[document, base] = made
         return self._builds[document, base]

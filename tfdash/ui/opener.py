@@ -19,9 +19,17 @@ from tfdash.ui.workspace import Workspace, sample
 
 
 def open_control(space: Workspace) -> None:
-    about = "A config in any form, a KernelList, a captured build, a model (saved_model.pb or a zip), an error, or nvidia-smi's CSV."
+    about = (
+        "A config in any form, a KernelList, a captured build, a model (saved_model.pb or a zip),"
+        " an error, or nvidia-smi's CSV."
+    )
     with st.container(key="open"):
-        uploads = st.file_uploader("Open", accept_multiple_files=True, key=f"upload_{st.session_state.get('uploads', 0)}", help=about)
+        uploads = st.file_uploader(
+            "Open",
+            accept_multiple_files=True,
+            key=f"upload_{st.session_state.get('uploads', 0)}",
+            help=about,
+        )
     if st.button("Paste text", icon=":material/content_paste:", width="stretch"):
         _paste_dialog(space)
     actions = {name: partial(_open_sample, space, name) for name in samples.names()}
@@ -56,7 +64,10 @@ def _open_empty(space: Workspace, type_name: str) -> None:
 @st.dialog("Open pasted text", width="large")
 def _paste_dialog(space: Workspace) -> None:
     with st.form("paste", border=False):
-        about = "Text format, JSON, hex, base64, a byte array from any language, a log, a link, an error message, or nvidia-smi's CSV"
+        about = (
+            "Text format, JSON, hex, base64, a byte array from any language, a log, a link, an"
+            " error message, or nvidia-smi's CSV"
+        )
         text = st.text_area(about, key="pasted", height=300)
         if st.form_submit_button("Open", type="primary"):
             try:
@@ -79,10 +90,20 @@ def ask(space: Workspace) -> None:
     if not space.questions:
         return
     question = space.questions[0]
-    prose.notice("warning", f"{question.readings[0].name} is valid in {len(question.readings)} ways. Which is meant?")
-    for number, (column, reading) in enumerate(zip(st.columns(len(question.readings)), question.readings, strict=True)):
+    prose.notice(
+        "warning",
+        f"{question.readings[0].name} is valid in {len(question.readings)} ways. Which is meant?",
+    )
+    for number, (column, reading) in enumerate(
+        zip(st.columns(len(question.readings)), question.readings, strict=True)
+    ):
         with column:
-            button(f"{reading.type} ({reading.form})", partial(_answer, space, question, reading), key=f"reading_{number}", type="primary")
+            button(
+                f"{reading.type} ({reading.form})",
+                partial(_answer, space, question, reading),
+                key=f"reading_{number}",
+                type="primary",
+            )
             st.code(to_text(reading.message)[:1000] or "(empty)", "protobuf")
     button("Open neither", partial(_answer, space, question, None))
 

@@ -10,7 +10,10 @@ SKY, YELLOW, RED, GREY = "#8ecbf0", "#d9cb2e", "#d55e00", "#8f949b"
 
 _DEVICES = {"CPU": ORANGE, "GPU": BLUE, "XLA_CPU_JIT": PINK, "XLA_GPU_JIT": GREEN}
 _SIGNS = {"own": "●", "default": "◐", "none": "✕", "n/a": "", "unknown": "?"}
-LEGEND = "● own kernel · ◐ through DEFAULT · host: works in CPU memory · ✕ no kernel · blank: the op does not take the dtype · ? not captured"
+LEGEND = (
+    "● own kernel · ◐ through DEFAULT · host: works in CPU memory · ✕ no kernel · blank: the op"
+    " does not take the dtype · ? not captured"
+)
 
 
 def device_colour(device: str) -> str:

@@ -1,4 +1,4 @@
-"""Text on a page. Streamlit reads labels and messages as Markdown, so users' text goes only here."""
+"""Text on a page. Streamlit reads labels and messages as Markdown, so users' text goes here."""
 
 from collections.abc import Callable, Sequence
 from functools import partial
@@ -11,7 +11,7 @@ from tfdash.ui.controls import button
 
 _MOST_FINDINGS = 30
 _LONGEST = 4000
-_WORDS = {"error": "✕ Error", "warning": "⚠ Warning", "note": "ⓘ Note"}
+_WORDS = {"error": "✕ Error", "warning": "⚠ Warning", "note": "Note"}
 
 
 def safe(text: object) -> str:
@@ -25,7 +25,10 @@ def answer(text: str, tone: str = "note") -> None:
 
 
 def notice(severity: str, text: str) -> None:
-    st.html(f'<div class="box notice {severity}" role="alert"><span class="kind">{_WORDS[severity]}</span>{safe(text)}</div>')
+    st.html(
+        f'<div class="box notice {severity}" role="alert"><span'
+        f' class="kind">{_WORDS[severity]}</span>{safe(text)}</div>'
+    )
 
 
 def aside(text: str) -> None:
@@ -53,11 +56,17 @@ def findings(found: Sequence[Finding], mend: Callable[[Finding], object] | None 
                 if finding.edits:
                     button("Apply fix", partial(mend, finding), key=f"fix_{number}_{finding.rule}")
     if len(found) > len(shown):
-        aside(f"And {counted(len(found) - len(shown), 'more finding')}. The command line lists them all.")
+        aside(
+            f"And {counted(len(found) - len(shown), 'more finding')}. The command line lists them"
+            " all."
+        )
 
 
 def _finding(finding: Finding) -> str:
     fix = f"<br><b>Fix:</b> {safe(finding.fix)}" if finding.fix else ""
     place = " · ".join(filter(None, [finding.path, finding.rule]))
     kind = f'<span class="kind">{_WORDS[finding.severity]}</span>'
-    return f'<div class="box finding {finding.severity}">{kind}{safe(finding.message)}{fix}<small>{safe(place)}</small></div>'
+    return (
+        '<div class="box finding'
+        f' {finding.severity}">{kind}{safe(finding.message)}{fix}<small>{safe(place)}</small></div>'
+    )

@@ -18,7 +18,10 @@ class _Piece(NamedTuple):
 def show_layout(layout: Layout) -> None:
     used: list[_Piece] = []
     devices, left, over = [], [], []
-    rows = [f"Card {number} · {card.name or f'{card.total_mib:,} MiB'}"[:36] for number, card in enumerate(layout.cards)]
+    rows = [
+        f"Card {number} · {card.name or f'{card.total_mib:,} MiB'}"[:36]
+        for number, card in enumerate(layout.cards)
+    ]
     for number, (row, card) in enumerate(zip(rows, layout.cards, strict=True)):
         at: float = card.total_mib - card.free_mib
         used.append(_Piece(row, 0, at, "in use"))
@@ -27,25 +30,71 @@ def show_layout(layout: Layout) -> None:
             devices.append(_Piece(row, at, mib, device.name))
             at += mib
         if at <= card.total_mib:
-            left.append(_Piece(row, at, card.total_mib - at, "left" if layout.on_card(number) else "not used"))
+            left.append(
+                _Piece(
+                    row, at, card.total_mib - at, "left" if layout.on_card(number) else "not used"
+                )
+            )
         else:
             over.append(_Piece(row, card.total_mib, at - card.total_mib, "overflow"))
     outline = {"line": {"color": "rgba(128,128,128,.6)", "width": 1}}
     traces = [
         _trace("in use by others", used, charts.hatched(GREY), has_text=False),
-        _trace("TensorFlow device", devices, {"color": BLUE, "line": {"color": "white", "width": 1.5}}, textfont={"color": "white"}),
+        _trace(
+            "TensorFlow device",
+            devices,
+            {"color": BLUE, "line": {"color": "white", "width": 1.5}},
+            textfont={"color": "white"},
+        ),
         _trace("left", left, {"color": "rgba(128,128,128,.12)", **outline}),
-        _trace("past the card's memory", over, {"color": RED, "pattern": {"shape": "x", "size": 5}}, has_text=False, width=0.16, offset=0.3),
+        _trace(
+            "past the card's memory",
+            over,
+            {"color": RED, "pattern": {"shape": "x", "size": 5}},
+            has_text=False,
+            width=0.16,
+            offset=0.3,
+        ),
     ]
     notes = [
-        {"x": piece.start + piece.mib, "y": rows.index(piece.row) + 0.38, "xanchor": "right", "yanchor": "middle", "showarrow": False, "bgcolor": RED, "font": {"color": "white", "size": 12}, "text": f"overflow {piece.mib:,.0f} MiB"}
+        {
+            "x": piece.start + piece.mib,
+            "y": rows.index(piece.row) + 0.38,
+            "xanchor": "right",
+            "yanchor": "middle",
+            "showarrow": False,
+            "bgcolor": RED,
+            "font": {"color": "white", "size": 12},
+            "text": f"overflow {piece.mib:,.0f} MiB",
+        }
         for piece in over
     ]
-    axis = {"type": "category", "categoryorder": "array", "categoryarray": list(map(charts.label, rows)), "autorange": "reversed", "fixedrange": True}
-    charts.show_bars("layout", [trace for trace in traces if any(trace["x"])], len(rows), "MiB", 72 if len(rows) <= 4 else 46, barmode="overlay", yaxis=axis, annotations=notes)
+    axis = {
+        "type": "category",
+        "categoryorder": "array",
+        "categoryarray": list(map(charts.label, rows)),
+        "autorange": "reversed",
+        "fixedrange": True,
+    }
+    charts.show_bars(
+        "layout",
+        [trace for trace in traces if any(trace["x"])],
+        len(rows),
+        "MiB",
+        72 if len(rows) <= 4 else 46,
+        barmode="overlay",
+        yaxis=axis,
+        annotations=notes,
+    )
 
 
-def _trace(name: str, pieces: list[_Piece], marker: dict[str, object], has_text: bool = True, **more: object) -> charts.Trace:
+def _trace(
+    name: str,
+    pieces: list[_Piece],
+    marker: dict[str, object],
+    has_text: bool = True,
+    **more: object,
+) -> charts.Trace:
     return charts.bar(
         name,
         [piece.row for piece in pieces],

@@ -10,7 +10,9 @@ from tfdash import limits
 from tfdash.ui.workspace import Workspace
 
 _THIS_START = secrets.token_hex(4)
-GONE = "Your earlier workspace is gone: the server was restarted, or it expired. This is a fresh one."
+GONE = (
+    "Your earlier workspace is gone: the server was restarted, or it expired. This is a fresh one."
+)
 
 
 def new_token() -> str:

@@ -46,7 +46,11 @@ class Workspace:
 
     @property
     def has_work(self) -> bool:
-        return self._has_opened or bool(self.described_cards) or any(f.steps for f in self.files.values())
+        return (
+            self._has_opened
+            or bool(self.described_cards)
+            or any(f.steps for f in self.files.values())
+        )
 
     @property
     def cards(self) -> list[Card]:
@@ -71,7 +75,10 @@ class Workspace:
             self.assumed_cards = assumed_cards(session_of(file.document.message))
 
     def build(self, name: str | None = None) -> Build:
-        """The chosen build, or another. The base lies under opened files, not under bundled builds."""
+        """The chosen build, or another.
+
+        The base lies under opened files, not under bundled builds.
+        """
         file = self.files.get(name := name or self.chosen["kernels"])
         if not file:
             return catalog.bundled(name)
@@ -104,22 +111,36 @@ class Workspace:
         if name not in self.files and len(self.files) >= limits.OPEN_FILES and may_refuse:
             self._make_room()
         if name != wanted:
-            file = OpenFile(replace(file.opened, name=name), file.origin and replace(file.origin, name=name))
+            file = OpenFile(
+                replace(file.opened, name=name), file.origin and replace(file.origin, name=name)
+            )
         self.files[name] = file
         self.choose(name)
 
     def _is_free(self, name: str, file: OpenFile) -> bool:
         """A file takes the place of its own untouched copy, and of nothing else."""
         if old := self.files.get(name):
-            return not old.steps and old.opened.data is not None and (old.opened.data, old.opened.type) == (file.opened.data, file.opened.type)
+            return (
+                not old.steps
+                and old.opened.data is not None
+                and (old.opened.data, old.opened.type) == (file.opened.data, file.opened.type)
+            )
         return name not in catalog.names()
 
     def _make_room(self) -> None:
-        untouched = [name for name, file in self.files.items() if not file.steps and name not in self.chosen.values()]
+        untouched = [
+            name
+            for name, file in self.files.items()
+            if not file.steps and name not in self.chosen.values()
+        ]
         if not untouched:
-            raise InputError(f"{limits.OPEN_FILES} edited files are open, which is the limit. Close one first.")
+            raise InputError(
+                f"{limits.OPEN_FILES} edited files are open, which is the limit. Close one first."
+            )
         self.close(untouched[0])
-        self.notices.append(("note", f"{untouched[0]} was closed: at most {limits.OPEN_FILES} files stay open."))
+        self.notices.append(
+            ("note", f"{untouched[0]} was closed: at most {limits.OPEN_FILES} files stay open.")
+        )
 
     def close(self, name: str) -> None:
         self.files.pop(name, None)
@@ -130,5 +151,11 @@ class Workspace:
 def _page_for(document: Document) -> str:
     if document.type == "ConfigProto" and document.message.gpu_options.experimental.virtual_devices:
         return "split"
-    pages = {"RunOptions": "run", "GPUOptions": "split", "VirtualDevices": "split", "KernelList": "coverage", "KernelDef": "kernels"}
+    pages = {
+        "RunOptions": "run",
+        "GPUOptions": "split",
+        "VirtualDevices": "split",
+        "KernelList": "coverage",
+        "KernelDef": "kernels",
+    }
     return pages.get(document.type, "session")

@@ -39,7 +39,7 @@ def answer(snippet):
         exec(snippet, scope)
         return {"result": scope.get("result")}
     except Exception as error:
-        return {"error": f"{type(error).__name__}: {error}"}
+        return {"error": f"{type(error).__name__}: {error} {error.__context__ or ''}"}
 
 
 def in_fork(snippet):

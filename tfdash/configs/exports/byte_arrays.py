@@ -40,7 +40,9 @@ options := &tf.SessionOptions{Config: []byte{$bytes}}
 model, err := tf.LoadSavedModel(exportDir, []string{"serve"}, options)
 """,
         "var runOptions = []byte{$bytes}\n",
-        run_options_loss="Go's Session.Run takes no RunOptions. Only the C API, through cgo, takes these bytes.",
+        run_options_loss=(
+            "Go's Session.Run takes no RunOptions. Only the C API, through cgo, takes these bytes."
+        ),
     ),
     "java": Language(
         """\
@@ -91,7 +93,9 @@ def byte_array(language: Language, source: Message) -> Snippet:
         losses.append(language.run_options_loss)
     items = [language.byte.format(byte) + "," for byte in serialize(message)]
     width = 80 // len(language.byte.format(0) + ", ")
-    lines = "".join(f"    {' '.join(items[at : at + width])}\n" for at in range(0, len(items), width))
+    lines = "".join(
+        f"    {' '.join(items[at : at + width])}\n" for at in range(0, len(items), width)
+    )
     code = Template(language.run_options if is_run else language.config)
     heading = [f"tensorflow.{type_of(message)}", *to_text(message, ascii_only=True).splitlines()]
     return Snippet(commented("//", heading) + code.substitute(bytes=lines and f"\n{lines}"), losses)

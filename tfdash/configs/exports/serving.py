@@ -6,7 +6,8 @@ from tfdash.protos.schema import Message, type_of
 from tfdash.protos.writing import to_text
 
 _NO_RUN_OPTIONS = Snippet(
-    "", ["All of it: TF Serving takes no RunOptions. The timeout comes from each request's deadline."]
+    "",
+    ["All of it: TF Serving takes no RunOptions. The timeout comes from each request's deadline."],
 )
 _PLATFORM_HEADING = """\
 # tensorflow_model_server --platform_config_file=platform.config ...

@@ -28,7 +28,9 @@ def payload(message: Message) -> tuple[Message, list[str]]:
 
 def unknown_fields_lost(message: Message) -> list[str]:
     unknown = list(unknown_fields(message))
-    return [f"Unknown fields, which only binary forms can hold: {listed(unknown)}."] if unknown else []
+    return (
+        [f"Unknown fields, which only binary forms can hold: {listed(unknown)}."] if unknown else []
+    )
 
 
 def commented(marker: str, lines: Iterable[str]) -> str:
@@ -37,6 +39,10 @@ def commented(marker: str, lines: Iterable[str]) -> str:
 
 def loss_comment(marker: str, losses: Sequence[str]) -> str:
     # Cut only at spaces, so that no line ends in a backslash and no escape is split.
-    wrap = textwrap.TextWrapper(96, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False)
+    wrap = textwrap.TextWrapper(
+        96, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )
     lines = (line for loss in losses for line in wrap.wrap(f"Not carried: {loss}"))
-    return commented(marker, (f"{line}." if line.endswith(("\\", "??/")) else line for line in lines))
+    return commented(
+        marker, (f"{line}." if line.endswith(("\\", "??/")) else line for line in lines)
+    )

@@ -29,17 +29,25 @@ _OPTIMIZER_SWITCHES = (
 def tf_config(source: Message) -> Snippet:
     message, losses = payload(source)
     if type_of(message) == "RunOptions":
-        loss = "All of it: TF2 eager has no place for RunOptions. Export as python for a v1 Session."
+        loss = (
+            "All of it: TF2 eager has no place for RunOptions. Export as python for a v1 Session."
+        )
         return Snippet("", [loss])
     if refusal := first_refusal(message, (), HIGHEST_PRIORITY):
-        raise InputError(f"tf.config cannot express a config that TensorFlow refuses. {refusal.message} {refusal.fix}")
+        raise InputError(
+            f"tf.config cannot express a config that TensorFlow refuses. {refusal.message}"
+            f" {refusal.fix}"
+        )
     # Each step clears from `rest` what it has carried.
     rest = adopt(message)
     calls = [*_devices(rest, losses), *_settings(rest), *_optimizer(rest.graph_options)]
     if left := [change.path for change in diff(rest, type(rest)()) if change.left != "{}"]:
         losses.append(f"tf.config has no call for {listed(left, most=40)}.")
     if not message.allow_soft_placement:
-        calls.append("# Soft placement is on in TF2. To match a Session: tf.config.set_soft_device_placement(False)")
+        calls.append(
+            "# Soft placement is on in TF2. To match a Session:"
+            " tf.config.set_soft_device_placement(False)"
+        )
     lines = ["import tensorflow as tf", "", "# These calls must come before the first op.", *calls]
     return Snippet("\n".join(lines) + "\n", losses)
 
@@ -55,7 +63,11 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
     if cards is not None or cap is not None or entries or options.allow_growth:
         yield 'gpus = tf.config.list_physical_devices("GPU")'
     if cards is not None or cap is not None:
-        yield f"gpus = [{', '.join(f'gpus[{c}]' for c in cards)}]" if cards is not None else f"gpus = gpus[:{cap}]"
+        yield (
+            f"gpus = [{', '.join(f'gpus[{c}]' for c in cards)}]"
+            if cards is not None
+            else f"gpus = gpus[:{cap}]"
+        )
         yield 'tf.config.set_visible_devices(gpus, "GPU")'
     ordinals = [list(entry.device_ordinal) for entry in entries]
     if cards and cards != sorted(cards):
@@ -64,7 +76,10 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
             ordinals = _device_numbers(entries)
         else:
             order = ",".join(map(str, cards))
-            losses.append(f"The card order {order}, which tf.config ignores. Set CUDA_VISIBLE_DEVICES={order} instead.")
+            losses.append(
+                f"The card order {order}, which tf.config ignores. Set CUDA_VISIBLE_DEVICES={order}"
+                " instead."
+            )
     for index, entry in enumerate(entries):
         if entry.memory_limit_mb:  # an empty list would hide the card
             yield f"tf.config.set_logical_device_configuration(gpus[{index}], ["
@@ -72,9 +87,15 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
             yield "])"
     if cpus > 1:
         yield 'cpu = tf.config.list_physical_devices("CPU")[0]'
-        yield f"tf.config.set_logical_device_configuration(cpu, [tf.config.LogicalDeviceConfiguration()] * {cpus})"
+        yield (
+            "tf.config.set_logical_device_configuration(cpu,"
+            f" [tf.config.LogicalDeviceConfiguration()] * {cpus})"
+        )
     if options.allow_growth and is_split:
-        losses.append("allow_growth, which tf.config drops once any device is split. Set TF_FORCE_GPU_ALLOW_GROWTH=true instead.")
+        losses.append(
+            "allow_growth, which tf.config drops once any device is split. Set"
+            " TF_FORCE_GPU_ALLOW_GROWTH=true instead."
+        )
     elif options.allow_growth:
         yield "for gpu in gpus:\n    tf.config.experimental.set_memory_growth(gpu, True)"
     for name in ("visible_device_list", "allow_growth"):
@@ -86,7 +107,10 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
 
 def _device_numbers(entries: Any) -> list[list[int]]:
     keys = [
-        [(entry.device_ordinal[at] if entry.device_ordinal else 0, index, at) for at in range(len(entry.memory_limit_mb))]
+        [
+            (entry.device_ordinal[at] if entry.device_ordinal else 0, index, at)
+            for at in range(len(entry.memory_limit_mb))
+        ]
         for index, entry in enumerate(entries)
     ]
     number = {key: n for n, key in enumerate(sorted(key for own in keys for key in own))}

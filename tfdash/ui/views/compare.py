@@ -18,10 +18,20 @@ def show(space: Workspace) -> None:
         if space.names("kernels"):
             filters.base_picker(space)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        left, right = (_side(space, key, default) for key, default in zip(("left", "right"), defaults, strict=True))
+        left, right = (
+            _side(space, key, default)
+            for key, default in zip(("left", "right"), defaults, strict=True)
+        )
     show_comparison(left, right)
 
 
 def _side(space: Workspace, key: str, default: str) -> Side:
-    build = space.build(filters.one_of(f"{key.title()} build", key, filters.build_names(space), default))
-    return Side(build, filters.one_of(f"{key.title()} device", f"{key}_on", build.devices or ["GPU"], build.accelerator))
+    build = space.build(
+        filters.one_of(f"{key.title()} build", key, filters.build_names(space), default)
+    )
+    return Side(
+        build,
+        filters.one_of(
+            f"{key.title()} device", f"{key}_on", build.devices or ["GPU"], build.accelerator
+        ),
+    )

@@ -26,14 +26,19 @@ def show(space: Workspace) -> None:
             with st.spinner("Reading the error"):
                 found = _explain(error.text, space.build(), error.name)
         except InputError as refusal:
-            prose.answer(str(refusal) if error.text.strip() else "Paste an error below.", "warning" if error.text.strip() else "note")
+            prose.answer(
+                str(refusal) if error.text.strip() else "Paste an error below.",
+                "warning" if error.text.strip() else "note",
+            )
         else:
             _explanation(found)
 
     def paste(text: str) -> None:
         space.take(PastedError("The pasted text", text))
 
-    label = "Paste a traceback or log, then press Ctrl+Enter" + ("" if space.error else ". This one is a sample.")
+    label = "Paste a traceback or log, then press Ctrl+Enter" + (
+        "" if space.error else ". This one is a sample."
+    )
     synced(st.text_area, label, "error_text", error.text[-_LONGEST_SHOWN:], paste, height=300)
 
 

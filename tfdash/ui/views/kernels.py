@@ -1,6 +1,7 @@
 """Kernels: every registration, one op in depth, and checking and editing a list."""
 
 from functools import lru_cache, partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +12,15 @@ from tfdash.kernels.build import Build
 from tfdash.kernels.checks import lint_kernels
 from tfdash.kernels.coverage import caveats
 from tfdash.kernels.op import DEFAULT
-from tfdash.kernels.selection import HEADER, HOST_MEMORY_CHOICES, KernelFilter, select, select_list, select_positions, table_rows
+from tfdash.kernels.selection import (
+    HEADER,
+    HOST_MEMORY_CHOICES,
+    KernelFilter,
+    select,
+    select_list,
+    select_positions,
+    table_rows,
+)
 from tfdash.protos.document import Document
 from tfdash.ui import filters, grids, prose
 from tfdash.ui.config_parts import history_buttons
@@ -30,13 +39,19 @@ def show(space: Workspace) -> None:
     build = space.build()
     lead = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = filters.any_or_one("Op", "op", build.op_names, "Choose or type an op, or pick a row below")
+        name = filters.any_or_one(
+            "Op", "op", build.op_names, "Choose or type an op, or pick a row below"
+        )
         if file := space.files.get(space.chosen["kernels"]):
             history_buttons(space, file)
             export_button("export", file.opened.name, lambda: file.document)
     with lead:
         ops = counted(len(build.kernel_rows.index), "op")
-        prose.answer(op_answer(build, build.op(name)) if name else f"{build.name} registers {counted(len(build.kernel_rows), 'kernel')} for {ops}.")
+        prose.answer(
+            op_answer(build, build.op(name))
+            if name
+            else f"{build.name} registers {counted(len(build.kernel_rows), 'kernel')} for {ops}."
+        )
     title, tab = filters.tabs("view", ["Registered", "History", "Edit", "Checks"])
     with tab:
         if title == "Registered":
@@ -46,7 +61,9 @@ def show(space: Workspace) -> None:
         elif title == "History" and name:
             show_history(name)
         elif title == "History":
-            prose.notice("note", "Choose an op above to see since which release it has had each kernel.")
+            prose.notice(
+                "note", "Choose an op above to see since which release it has had each kernel."
+            )
         elif title == "Edit":
             edit_kernels(space, name)
         else:
@@ -66,14 +83,28 @@ def _rows(build: Build, op: str | None) -> None:
         rows = build.remembered(_all_rows)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         search = "" if op else filters.search().strip()
-        device = filters.any_or_one("Device", "device", [*build.devices, DEFAULT], help="With the DEFAULT rows that it falls back to.")
+        device = filters.any_or_one(
+            "Device",
+            "device",
+            [*build.devices, DEFAULT],
+            help="With the DEFAULT rows that it falls back to.",
+        )
         dtype = filters.dtype_filter(build.dtypes)
         label = filters.any_or_one("Label", "label", build.remembered(_labels))
         host_memory = filters.any_or_one("Host memory", "host_memory", HOST_MEMORY_CHOICES)
-        wanted = KernelFilter(op, search, device, dtype, "" if label == _NO_LABEL else label, host_memory)
+        wanted = KernelFilter(
+            op, search, device, dtype, "" if label == _NO_LABEL else label, host_memory
+        )
         shown = rows if wanted == KernelFilter() else rows.take(select_positions(build, wanted))
-        export_button("export_rows", "kernels", lambda: Document("kernels", select_list(build, wanted)), lambda: (HEADER, shown.to_numpy().tolist()))
-    selecting = {} if op else {"on_select": partial(_select_op, shown), "selection_mode": "single-cell"}
+        export_button(
+            "export_rows",
+            "kernels",
+            lambda: Document("kernels", select_list(build, wanted)),
+            lambda: (HEADER, shown.to_numpy().tolist()),
+        )
+    selecting: dict[str, Any] = (
+        {} if op else {"on_select": partial(_select_op, shown), "selection_mode": "single-cell"}
+    )
     grids.table(shown, "kernel_table", **selecting)
     prose.aside(" ".join([f"{counted(len(shown), 'kernel')}.", *caveats(build)]))
 
@@ -87,7 +118,13 @@ def _checks(space: Workspace) -> None:
     file = space.files.get(space.chosen["kernels"])
     with st.spinner("Checking every kernel"):
         # Only the list's own kernels are checked, not those of its base.
-        found = _lint(file.build() if file else space.build(), catalog.bundled(space.base or catalog.newest()))
-    errors, warnings = (sum(finding.severity == severity for finding in found) for severity in ("error", "warning"))
-    prose.heading(f"{counted(errors, 'error')} and {counted(warnings, 'warning')} in the registrations")
+        found = _lint(
+            file.build() if file else space.build(), catalog.bundled(space.base or catalog.newest())
+        )
+    errors, warnings = (
+        sum(finding.severity == severity for finding in found) for severity in ("error", "warning")
+    )
+    prose.heading(
+        f"{counted(errors, 'error')} and {counted(warnings, 'warning')} in the registrations"
+    )
     prose.findings(found)

@@ -24,16 +24,28 @@ def show(space: Workspace) -> None:
     with filters.title_row("Model check"):
         filters.build_picker(space)
         build = space.build()
-        devices = list(dict.fromkeys(["CPU", build.accelerator, *build.main_devices] if not build.is_partial else build.main_devices or ["GPU"]))
+        devices = list(
+            dict.fromkeys(
+                ["CPU", build.accelerator, *build.main_devices]
+                if not build.is_partial
+                else build.main_devices or ["GPU"]
+            )
+        )
         device = filters.one_of("Device", "on", devices, build.accelerator, width=150)
     lead = st.container()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         tag_sets = {",".join(graph.tags) or "(none)": graph.tags for graph in model.graphs}
         tags = tag_sets[filters.one_of("Tags", "tags", list(tag_sets), "serve", width=160)]
         graph = model.graph(tags)
-        signature = filters.any_or_one("Signature", "signature", list(graph.signatures), "all", width=220)
+        signature = filters.any_or_one(
+            "Signature", "signature", list(graph.signatures), "all", width=220
+        )
         written = f", written by TensorFlow {graph.written_by}" if graph.written_by else ""
-        hint = "" if space.model else " This is a sample: open your own saved_model.pb or zip at the left."
+        hint = (
+            ""
+            if space.model
+            else " This is a sample: open your own saved_model.pb or zip at the left."
+        )
         prose.aside(f"{model.name}: {counted(graph.size, 'node')}{written}.{hint}")
     with lead, st.spinner("Checking every node"):
         report = _check(model, build, device, tags, signature)
@@ -67,7 +79,12 @@ def _chart(report: ModelReport) -> None:
     roles = list(dict.fromkeys(role for role, _ in counts))
     totals = {support: sum(counts[role, support] for role in roles) for support in SUPPORTS}
     traces = [
-        charts.bar(f"{support} ({total:,})", roles, [counts[role, support] for role in roles], markers.get(support) or charts.hatched(RED, "x"))
+        charts.bar(
+            f"{support} ({total:,})",
+            roles,
+            [counts[role, support] for role in roles],
+            markers.get(support) or charts.hatched(RED, "x"),
+        )
         for support, total in totals.items()
         if total
     ]
@@ -77,7 +94,14 @@ def _chart(report: ModelReport) -> None:
 @lru_cache(maxsize=4)
 def _group_rows(report: ModelReport) -> list[tuple[object, ...]]:
     return [
-        (g.sample.op, g.attrs_text, g.judgement.support, g.sample.role, len(g.uses), *cause_and_fix(g, report.judge))
+        (
+            g.sample.op,
+            g.attrs_text,
+            g.judgement.support,
+            g.sample.role,
+            len(g.uses),
+            *cause_and_fix(g, report.judge),
+        )
         for g in report.groups
     ]
 
@@ -85,13 +109,21 @@ def _group_rows(report: ModelReport) -> list[tuple[object, ...]]:
 def _groups(report: ModelReport) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         shown = grids.matching(grids.frame(_GROUPS, _group_rows(report)), filters.search())
-        export_button("export_groups", "model_check", table=lambda: (_GROUPS, shown.to_numpy().tolist()))
+        export_button(
+            "export_groups", "model_check", table=lambda: (_GROUPS, shown.to_numpy().tolist())
+        )
     picked = grids.table(shown, "groups", 10, on_select="rerun", selection_mode="single-cell")
-    rows = [row for row, _ in picked["selection"]["cells"] if row < len(shown)] if isinstance(picked, dict) else []
+    rows = (
+        [row for row, _ in picked["selection"]["cells"] if row < len(shown)]
+        if isinstance(picked, dict)
+        else []
+    )
     if len(shown):
         group = report.groups[shown.index[rows[0] if rows else 0]]
         prose.heading(f"The nodes of {group.label}")
-        nodes = ((use.function or "(top level)", use.node.name, use.node.device) for use in group.uses)
+        nodes = (
+            (use.function or "(top level)", use.node.name, use.node.device) for use in group.uses
+        )
         grids.table(grids.frame(("function", "node", "pinned to"), nodes), "nodes", 8)
         prose.aside("Pick a row in the upper table to see its nodes.")
 
@@ -99,6 +131,9 @@ def _groups(report: ModelReport) -> None:
 def _missing(report: ModelReport) -> None:
     header, rows = ("op", "attrs", "serving nodes gained"), report.missing_kernels()
     with st.container(horizontal=True, vertical_alignment="center"):
-        prose.aside(f"The kernels that {report.judge.device} lacks for serving, ranked by how many nodes each would gain.")
+        prose.aside(
+            f"The kernels that {report.judge.device} lacks for serving, ranked by how many nodes"
+            " each would gain."
+        )
         export_button("export_missing", "missing_kernels", table=lambda: (header, rows))
     grids.table(grids.frame(header, rows), "missing")

@@ -8,7 +8,7 @@ from tfdash.configs.checks import lint_config
 from tfdash.configs.presets import run_presets
 from tfdash.findings import Edit
 from tfdash.protos.fields import field_rows
-from tfdash.ui import config_parts, filters, grids, prose
+from tfdash.ui import config_parts, filters, prose
 from tfdash.ui.field_editor import edit_fields
 from tfdash.ui.side_by_side import show_side_by_side
 from tfdash.ui.workspace import Workspace
@@ -24,10 +24,18 @@ def show(space: Workspace) -> None:
     lead = st.container()
     with st.container(horizontal=True):
         config_parts.presets_menu(run_presets(document.message), apply)
-        session = filters.any_or_one("Runs under", "under", space.names("session"), "no session config", help="An opened ConfigProto, to check pools, timeouts and partition graphs against.")
+        session = filters.any_or_one(
+            "Runs under",
+            "under",
+            space.names("session"),
+            "no session config",
+            help="An opened ConfigProto, to check pools, timeouts and partition graphs against.",
+        )
         target = config_parts.target_picker(space)
     rows = list(field_rows(document.message))
-    findings = lint_config(document, space.files[session].document.message if session else None, target=target)
+    findings = lint_config(
+        document, space.files[session].document.message if session else None, target=target
+    )
     with lead:
         config_parts.verdict(findings, rows, "these options")
     title, tab = filters.tabs("view", ["Edit", "Side by side"])
@@ -42,4 +50,4 @@ def show(space: Workspace) -> None:
             config_parts.text_editor(space, file)
             prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.changes_table(file)
-        grids.table(config_parts.fields_frame(rows), "fields", 16)
+        config_parts.fields_table(config_parts.fields_frame(rows), 16)

@@ -33,7 +33,12 @@ def show(space: Workspace) -> None:
         target = config_parts.target_picker(space)
     with lead:
         try:
-            findings = report(session_findings(config, space.described_cards or (), target, space.highest_priority), "")
+            findings = report(
+                session_findings(
+                    config, space.described_cards or (), target, space.highest_priority
+                ),
+                "",
+            )
             config_parts.verdict(findings, rows, "this config")
         except InputError as error:  # past a limit; the editors stay, to mend it
             findings = []
@@ -44,7 +49,9 @@ def show(space: Workspace) -> None:
             show_side_by_side(space, file)
             return
         table = grids.matching(config_parts.fields_frame(rows), search)
-        grids.table(table, "fields", 6, on_select=partial(_go_to_field, table, rows), selection_mode="single-cell")
+        config_parts.fields_table(
+            table, 6, on_select=partial(_go_to_field, table, rows), selection_mode="single-cell"
+        )
         editor, result = st.columns([3, 2], gap="medium")
         with editor:
             edit_fields(_found(rows, search) if search else _section(rows), apply, "session")
@@ -59,16 +66,27 @@ def _section(rows: list[FieldRow]) -> list[FieldRow]:
     sections = [_TOP, *(row.path for row in rows if row.kind == "message")]
     chosen = filters.one_of("Edit this part (or pick a row above)", "part", sections, _TOP)
     section = "" if chosen == _TOP else chosen
-    return [row for row in rows if row.path == chosen or (row.section == section and (row.kind != "message" or row.is_entry))]
+    return [
+        row
+        for row in rows
+        if row.path == chosen
+        or (row.section == section and (row.kind != "message" or row.is_entry))
+    ]
 
 
 def _found(rows: list[FieldRow], search: str) -> list[FieldRow]:
     """The fields that match, each under the heading of its message."""
-    found = {row.path: row.section for row in rows if row.kind != "message" and search in row.path.lower()}
+    found = {
+        row.path: row.section
+        for row in rows
+        if row.kind != "message" and search in row.path.lower()
+    }
     wanted = {*found, *found.values()}
     return [row for row in rows if row.path in wanted]
 
 
 def _go_to_field(table: pd.DataFrame, rows: list[FieldRow]) -> None:
     for at, _ in st.session_state["fields_grid"]["selection"]["cells"]:
-        st.session_state["part"] = next(row.section for row in rows if row.path == table["field"].iloc[at]) or _TOP
+        st.session_state["part"] = (
+            next(row.section for row in rows if row.path == table["field"].iloc[at]) or _TOP
+        )

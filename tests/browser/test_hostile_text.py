@@ -1,0 +1,82 @@
+"""Names that hold Markdown, HTML and formulas stay text, and make the browser fetch nothing."""
+
+import csv
+import io
+import json
+
+from playwright.sync_api import expect
+
+from tests.browser.driver import Dashboard
+
+# The port is closed, so that a failure of this test still sends nothing anywhere.
+BAIT = "http://127.0.0.1:9/bait"
+NAME = f"=1+1 ![a]({BAIT}) <img src={BAIT}><a href='{BAIT}'>b</a> **c** $d$ :red[e]"
+Q = json.dumps(NAME)
+FILE = "![a](bait) <img src=bait> __f__.pbtxt"
+
+
+def test_every_page_keeps_names_as_text(browser, url):
+    app = Dashboard(browser, url, height=1500, bypass_csp=True)  # the policy would hide a leak
+    requests = []
+    app.context.on("request", lambda request: requests.append(request.url))
+
+    def look(*tabs):
+        for tab in tabs or [None]:
+            if tab:
+                app.tab(tab)
+            assert not app.page.locator(
+                "a[href*=bait], a[*|href*=bait], img[src*=bait], .katex"
+            ).count()
+
+    app.visit()
+    kernel = (
+        f"kernel {{ op: {Q} device_type: {Q} host_memory_arg: {Q} constraint {{ name: {Q}"
+        " allowed_values { list { type: DT_FLOAT } } } }"
+    )
+    app.upload(FILE, f'{kernel} kernel {{ op: "A" device_type: "CPU" label: {Q} }}'.encode())
+    app.expect_answer(NAME)
+    expect(app.page.locator(".st-key-ops_per_device")).to_contain_text(NAME)
+    look("By dtype", "Op × device", "Op × dtype", "Two devices")
+    rows = list(csv.reader(io.StringIO(app.export("CSV", key="export_comparison").decode())))
+    assert rows[1][0] == f"'{NAME}"
+    app.go("Compare")
+    look()
+    app.go("Kernels")
+    app.click_cell("kernel_table", 0, 0.05)
+    app.expect_answer(NAME)
+    look("Registered", "History", "Edit", "Checks")
+    watch = f"node_name: {Q} debug_ops: {Q} debug_urls: {Q}"
+    app.upload(FILE, f"debug_options {{ debug_tensor_watch_opts {{ {watch} }} }}".encode())
+    expect(app.page.locator(".finding").first).to_contain_text(NAME)
+    look("Edit", "Side by side")
+    app.upload(
+        FILE,
+        f"device_count {{ key: {Q} value: 1 }} gpu_options {{ visible_device_list: {Q} }}".encode(),
+    )
+    app.expect_page("Session config")
+    look("Edit", "Side by side")
+    app.export("Java")
+    app.go("GPU split")
+    app.expect_answer(NAME)
+    app.paste("<a href=bait>x</a>![a](bait), 8192 MiB, 8000 MiB, 8.6")
+    look("Other settings", "Devices", "Text")
+    info = (
+        f"meta_info_def {{ tags: {Q} tensorflow_version: {Q} }} signature_def {{ key: {Q} value"
+        " {} }"
+    )
+    app.upload(FILE, f"{info} graph_def {{ node {{ name: {Q} op: {Q} device: {Q} }} }}".encode())
+    expect(app.page.locator(".finding").first).to_contain_text(NAME)
+    look("Problems", "Nodes by op", "Missing kernels")
+    app.paste(f"Cannot assign a device for operation ![a]({BAIT})<img/src={BAIT}>: no")
+    app.expect_answer(f"![a]({BAIT})")
+    look()
+    app.upload(FILE, f"trace_level: {Q}".encode())
+    expect(app.page.locator(".notice")).to_contain_text(FILE)
+    look()
+    app.context.close()
+    assert len(requests) > 20
+    assert [
+        r
+        for r in requests
+        if "bait" in r.partition("?")[0] or not r.startswith((url, "blob:", "data:"))
+    ] == []

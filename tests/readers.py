@@ -1,0 +1,127 @@
+"""Each reader that we wrote, as a function of any bytes, with inputs to start from.
+
+The property tests and the fuzzer share these. A reader may raise InputError and nothing else.
+"""
+
+import base64
+import io
+import zipfile
+import zlib
+from pathlib import Path
+
+from google.protobuf.descriptor_pb2 import FileDescriptorSet
+
+import tfdash
+from tests.graphs import CALLS_AND_PLACEHOLDERS, graph
+from tfdash import opening, samples
+from tfdash.configs.cards import parse_nvidia_smi
+from tfdash.configs.exports.forms import export, forms_for
+from tfdash.diagnose.explain import explain
+from tfdash.kernels import catalog
+from tfdash.kernels.build_file import read_build
+from tfdash.kernels.checks import lint_kernels
+from tfdash.kernels.coverage import coverage
+from tfdash.kernels.selection import KernelFilter, select, select_list, table_rows
+from tfdash.kernels.support import support_grid
+from tfdash.protos.links import link_code
+from tfdash.protos.reading import read_link
+from tfdash.protos.schema import CONFIG_TYPES, message_class
+
+CASES = Path(__file__).with_name("cases")
+_SEPARATOR = b"\n--next member--\n"
+
+
+def wrappings(data):
+    document = tfdash.read(data)
+    tfdash.lint(document, gpus=["4096", "8192:100:5"])
+    forms = forms_for(document.type)
+    export(document, forms[len(data) % len(forms)])
+
+
+def errors(data):
+    found = explain(opening.as_text(data), tfdash.load_build())
+    support_grid(found.kernels, found.devices, found.dtype)
+    found.to_json()
+
+
+def models(data):
+    tfdash.check_model(data).to_json()
+
+
+def cards(data):
+    parse_nvidia_smi(opening.as_text(data))
+
+
+def links(data):
+    """As a link's code, or as the bytes inside one: a mutated checksum would stop every input."""
+    if data[:1] == b"\0":
+        packed = base64.urlsafe_b64encode(zlib.compress(data[1:])).decode()
+        data = f"1.{CONFIG_TYPES[len(data) % len(CONFIG_TYPES)]}.{packed}".encode()
+    tfdash.lint(read_link(opening.as_text(data)))
+
+
+def builds(data):
+    """As a zip, or as its members, for the same reason."""
+    build = read_build(data if data.startswith(b"PK") else _zipped(data), "build")
+    coverage(build)
+    lint_kernels(build, tfdash.load_build())
+    table_rows(select(build, KernelFilter()))
+    for op in build.ops():
+        support_grid(op, build.devices)
+        assert op.signature
+
+
+def _zipped(members):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, member in zip(
+            ["tfdash.json", "kernels.pb", "ops.pb", "schema.pb"],
+            members.split(_SEPARATOR),
+            strict=False,
+        ):
+            archive.writestr(name, member)
+    return file.getvalue()
+
+
+def _small_build():
+    build = tfdash.load_build()
+    with zipfile.ZipFile(catalog.path_of(build.name)) as archive:
+        manifest = archive.read("tfdash.json")
+    kernels = select_list(build, KernelFilter("DepthToSpace", device="GPU"))
+    ops = message_class("OpList")(op=[build.op("DepthToSpace").definition])
+    schema = FileDescriptorSet()
+    build.schema_pool.FindFileByName("tensorflow/core/framework/types.proto").CopyToProto(
+        schema.file.add()
+    )
+    return _SEPARATOR.join(
+        [manifest, *(part.SerializeToString() for part in (kernels, ops, schema))]
+    )
+
+
+def _files(pattern):
+    return [
+        path.read_bytes() for path in sorted(CASES.glob(pattern)) if path.name != "expected.json"
+    ]
+
+
+def seeds(reader):
+    split = tfdash.read(samples.read("split_two_cards.pbtxt"))
+    return {
+        "wrappings": lambda: (
+            _files("configs/*") + [tfdash.write(split, form) for form in forms_for(split.type)]
+        ),
+        "errors": lambda: _files("errors/**/*.txt"),
+        "models": lambda: [
+            samples.read("model_scorer.pb"),
+            CALLS_AND_PLACEHOLDERS.encode(),
+            graph(CALLS_AND_PLACEHOLDERS).SerializeToString(),
+        ],
+        "cards": lambda: [
+            b"name, memory.total [MiB], memory.free [MiB], compute_cap\nT4, 15360 MiB, 15000 MiB,"
+            b" 7.5\n"
+        ],
+        "links": lambda: [link_code(split.message).encode(), b"\0" + tfdash.write(split, "binary")],
+        "builds": lambda: [_small_build(), _zipped(_small_build())],
+    }[reader.__name__]()
+
+
+READERS = [wrappings, errors, models, cards, links, builds]
