@@ -28,8 +28,6 @@ def scalars(field):
 
 def _fill(draw, message, depth):
     message.SetInParent()
-    if message.DESCRIPTOR.name == "KernelDef":  # without these it is no kernel
-        message.op, message.device_type = "Op", "CPU"
     fields = [f for f in message.DESCRIPTOR.fields if depth or not value_field(f).message_type]
     for field in draw(st.lists(st.sampled_from(fields), max_size=4, unique=True)) if fields else ():
         held, inner = getattr(message, field.name), value_field(field)
@@ -49,6 +47,8 @@ def _fill(draw, message, depth):
                 held.append(draw(scalars(field)))
             else:
                 setattr(message, field.name, draw(scalars(field)))
+    if message.DESCRIPTOR.name == "KernelDef":  # without these it is no kernel
+        message.op, message.device_type = "Op", "CPU"
 
 
 @st.composite

@@ -1,6 +1,6 @@
 """TensorFlow's answers about kernels, configs and GPU splits, without TensorFlow.
 
-The names in `__all__` are the public API; docs/reference.md describes them.
+The names in `__all__` are the public API; docs/api.md describes them.
 """
 
 from typing import TYPE_CHECKING, Any

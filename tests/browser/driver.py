@@ -96,7 +96,7 @@ class Dashboard:
         assert not self.page.get_by_test_id("stException").all_inner_texts()
 
     def go(self, title):
-        self.page.get_by_test_id("stSidebarNav").get_by_text(title, exact=True).click()
+        self.page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click()
         self.expect_page(title)
 
     def expect_page(self, title):
@@ -179,13 +179,16 @@ class Dashboard:
         self.page.mouse.click(box["x"] + x * box["width"], box["y"] + _ROW * (row + 1.5), delay=30)
         self.page.wait_for_timeout(200)
 
-    def edit_cell(self, key, row, x, text):
+    def open_cell(self, key, row, x):
         self.click_cell(key, row, x)
         editor = self.page.locator(".gdg-input")
         if not editor.count():
             self.page.keyboard.press("Enter")
-        editor.fill(text)
-        editor.press("Enter")
+        return editor
+
+    def edit_cell(self, key, row, x, text):
+        self.open_cell(key, row, x).fill(text)
+        self.page.keyboard.press("Enter")
         self.settle()
 
     def add_row(self, key):

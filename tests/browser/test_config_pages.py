@@ -112,10 +112,10 @@ def test_absurd_numbers_do_not_break_the_page(app):
     app.expect_answer("3 GPU devices")
     app.paste("memory_limit_mb: [nan, inf, -inf, 1e30, 8e12]")
     app.expect_answer("5 GPU devices")
-    app.edit_cell("slices", 3, MEMORY, "7")
+    app.edit_cell("slices", 4, MEMORY, "7")
     assert (
-        b"memory_limit_mb: nan\nmemory_limit_mb: inf\nmemory_limit_mb: -inf\nmemory_limit_mb: 7.0\n"
-        in app.export("Text format")
+        b"memory_limit_mb: nan\nmemory_limit_mb: inf\nmemory_limit_mb: -inf\nmemory_limit_mb:"
+        b" 1e+30\nmemory_limit_mb: 7.0\n" in app.export("Text format")
     )
 
 

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 
 from playwright.sync_api import expect
 
@@ -38,7 +39,7 @@ def test_matrices_and_releases(app):
     header, *rows = csv.reader(io.StringIO(app.export(key="export_matrix").decode()))
     assert dict(zip(header, rows[0], strict=True))["int32"] == "● host"
     app.type("Search ops", "(a+)+$[")
-    expect(app.page.get_by_text("0 ops.")).to_be_visible()
+    expect(app.page.locator(".aside", has_text=re.compile("^0 ops"))).to_be_visible()
     app.tab("Over the releases")
     expect(app.page.locator(".st-key-releases")).to_contain_text("1.15")
 

@@ -40,7 +40,7 @@ def test_case(name):
     wanted = case.get("hex") or case["hex_if_type_given"]
     assert serialize(tfdash.read(path, case["type"]).message).hex() == wanted
     if "also_parses_as" in case or "readings" in case:
-        with pytest.raises(AmbiguousInput, match="(?s)ConfigProto.*RunOptions"):
+        with pytest.raises(AmbiguousInput, match=r"(?s)ConfigProto.*RunOptions"):
             tfdash.read(path)
     else:
         try:

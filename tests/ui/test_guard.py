@@ -14,10 +14,11 @@ from tfdash.ui.server import exposure_warning
 WATCHED = """
 import sys
 def watch(event, arguments):
-    host = {"socket.connect": lambda: arguments[1][0], "socket.getaddrinfo": lambda: arguments[0]}.get(event)
-    if host and host() not in ("127.0.0.1", "localhost"):
-        print("OUTSIDE", host(), flush=True)
-        raise OSError("blocked by the test")
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        host = arguments[1][0] if event == "socket.connect" else arguments[0]
+        if host not in ("127.0.0.1", "localhost"):
+            print("OUTSIDE", host, flush=True)
+            raise OSError("blocked by the test")
 sys.addaudithook(watch)
 from tfdash.cli import main
 main()

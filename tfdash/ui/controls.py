@@ -33,6 +33,13 @@ def commit_changes() -> None:
             attempt(space, partial(on_change, value))
 
 
+def start_page(address: str) -> None:
+    """On another page a key is another widget, which has to be told its value afresh."""
+    if st.session_state.get("page") != address:
+        st.session_state["page"] = address
+        _shown().clear()
+
+
 def synced(
     widget: Callable[..., Any],
     label: str,
@@ -42,7 +49,7 @@ def synced(
     **options: Any,
 ) -> None:
     # Only when it differs: setting it would wipe out what the user is typing there just now.
-    if key not in st.session_state or st.session_state[key] != value:
+    if key not in _shown() or st.session_state.get(key) != value:
         st.session_state[key] = value
     _shown()[key] = (value, on_change)
     widget(label, key=key, **options)

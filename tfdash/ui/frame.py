@@ -9,7 +9,7 @@ import streamlit as st
 from tfdash.findings import InputError
 from tfdash.kernels import catalog
 from tfdash.ui import opener, prose
-from tfdash.ui.controls import commit_changes
+from tfdash.ui.controls import commit_changes, start_page
 from tfdash.ui.views import compare, coverage, explain, kernels, model, run_options, session, split
 from tfdash.ui.visit import workspace
 from tfdash.ui.workspace import Workspace
@@ -62,6 +62,7 @@ def show() -> None:
     address, space.next_page = space.next_page, None
     if address and pages[address].url_path != page.url_path:
         st.switch_page(pages[address])
+    start_page(page.url_path)
     with st.sidebar:
         opener.open_control(space)
     notices = list(space.notices)

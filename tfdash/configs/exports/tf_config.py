@@ -76,6 +76,11 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
             ordinals = _device_numbers(entries)
         else:
             order = ",".join(map(str, cards))
+            # In tf.config's order the lowest card comes first, and priorities must start there.
+            if entries and entries[0].priority and not entries[cards.index(min(cards))].priority:
+                losses.append("The priorities, as the lowest-numbered card has no slices.")
+                for entry in entries:
+                    entry.ClearField("priority")
             losses.append(
                 f"The card order {order}, which tf.config ignores. Set CUDA_VISIBLE_DEVICES={order}"
                 " instead."

@@ -36,10 +36,9 @@ def show(space: Workspace) -> None:
     def paste(text: str) -> None:
         space.take(PastedError("The pasted text", text))
 
-    label = "Paste a traceback or log, then press Ctrl+Enter" + (
-        "" if space.error else ". This one is a sample."
-    )
-    synced(st.text_area, label, "error_text", error.text[-_LONGEST_SHOWN:], paste, height=300)
+    synced(st.text_area, "The error", "error_text", error.text[-_LONGEST_SHOWN:], paste, height=300)
+    sample_note = "" if space.error else "This one is a sample. "
+    prose.aside(f"{sample_note}Paste a whole traceback or log, then press Ctrl+Enter.")
 
 
 def _explanation(found: explaining.Explanation) -> None:

@@ -1,0 +1,22 @@
+import compileall
+import sys
+
+from benchmarks import commands, dashboard, scaling
+from scripts.environments import ROOT
+from tfdash.tables import to_markdown
+
+SUITES = {
+    "commands": commands.measure,
+    "scaling": scaling.measure,
+    "start": dashboard.measure_start,
+    "reruns": dashboard.measure_reruns,
+    "sessions": dashboard.measure_sessions,
+}
+
+compileall.compile_dir(ROOT / "tfdash", quiet=1)
+results = []
+for name in sys.argv[1:] or SUITES:
+    for result in SUITES[name]():
+        results.append(result.row())
+        print(*results[-1], sep=" | ", file=sys.stderr)
+print(to_markdown(("job", "tfdash", "beside", "ratio", "target", "holds"), results))

@@ -1,0 +1,158 @@
+"""The dashboard in Chromium, beside a bare Streamlit app with the same settings."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+from statistics import median
+
+import psutil
+from playwright.sync_api import sync_playwright
+
+from benchmarks.measuring import Result
+from tests.browser.driver import PAGES, Dashboard, launch_chromium, serve_command, server
+from tfdash import samples
+from tfdash.kernels import catalog
+
+BARE = [
+    sys.executable,
+    "-m",
+    "streamlit",
+    "run",
+    "benchmarks/bare_app.py",
+    "--server.headless=true",
+    "--server.port",
+]
+ROUNDS = 7
+# From the key or click to the second frame after the run has ended, on the browser's own clock.
+_STOPWATCH = """() => {
+    const app = document.querySelector('[data-testid=stApp]');
+    let start;
+    for (const type of ['keydown', 'click'])
+        addEventListener(type, event => { start = event.timeStamp; }, {capture: true, once: true});
+    window.took = new Promise(resolve => new MutationObserver((_, observer) => {
+        if (app.dataset.testScriptState !== 'notRunning') return;
+        observer.disconnect();
+        requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now() - start)));
+    }).observe(app, {attributeFilter: ['data-test-script-state']}));
+}"""
+
+
+def measure_start() -> Iterator[Result]:
+    def first_chart(browser, command) -> float:
+        app = Dashboard(browser, "")
+        start = time.perf_counter()
+        with server(command) as process:
+            app.page.goto(process.url)
+            app.page.locator(".js-plotly-plot .point").first.wait_for(state="attached")
+            seconds = time.perf_counter() - start
+        app.context.close()
+        return seconds
+
+    with sync_playwright() as playwright:
+        browser = launch_chromium(playwright)
+        runs = [
+            [first_chart(browser, command) for command in (serve_command(), BARE)]
+            for _ in range(ROUNDS + 1)
+        ]
+    yield Result("start to first chart", *map(median, zip(*runs[1:], strict=True)), "s", 1.25)
+
+
+def _timed(app: Dashboard, act: Callable[[], None]) -> float:
+    app.settle()
+    app.page.evaluate(_STOPWATCH)
+    act()
+    return app.page.evaluate("window.took") / 1000
+
+
+def _typing(
+    app: Dashboard, label: str, texts: tuple[str, str], number: int, key: str = "Enter"
+) -> float:
+    app.field(label).fill(texts[number % 2] + " " * (key != "Enter") * number)
+    return _timed(app, partial(app.page.keyboard.press, key))
+
+
+def _switching(app: Dashboard, title: str, _: int) -> float:
+    app.go("Explain an error" if title != "Explain an error" else "Model check")
+    return _timed(
+        app, app.page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click
+    )
+
+
+def _editing_a_slice(app: Dashboard, number: int) -> float:
+    app.open_cell("slices", 0, 0.45).fill(str(1000 + number))
+    return _timed(app, partial(app.page.keyboard.press, "Enter"))
+
+
+def measure_reruns() -> Iterator[Result]:
+    with sync_playwright() as playwright, server(serve_command()) as ours, server(BARE) as peer:
+        browser = launch_chromium(playwright)
+        app, bare = (Dashboard(browser, process.url, height=900) for process in (ours, peer))
+        bare.page.goto(peer.url)
+        search = partial(_typing, app, "Search ops", ("a", "conv"))
+        error = samples.read("error_no_kernel.txt").decode()
+        errors = (error, error.replace("[T=DT_HALF]", "[T=DT_INT8]"))
+        jobs = [
+            ("filter, Coverage", "?view=Op × device", search),
+            ("filter, Kernels", "kernels", search),
+            ("filter, Compare", "compare", search),
+            ("filter, Model check", "model?view=Nodes by op", search),
+            ("edit, Run options", "run", partial(_typing, app, "timeout_in_ms", ("5", "6"))),
+            (
+                "edit, Session config",
+                "session",
+                partial(_typing, app, "placement_period", ("5", "6")),
+            ),
+            ("edit, GPU split", "split", partial(_editing_a_slice, app)),
+            (
+                "edit, Explain an error",
+                "explain",
+                partial(_typing, app, "The error", errors, key="Control+Enter"),
+            ),
+            *(
+                (f"switch to {title}", "", partial(_switching, app, title))
+                for title in PAGES.values()
+            ),
+        ]
+        for job, address, act in jobs:
+            app.visit(address)
+            runs = [
+                (act(n), _typing(bare, "Search ops", (f"{job} {n}",) * 2, n))
+                for n in range(ROUNDS + 1)
+            ]
+            yield Result(job, *map(median, zip(*runs[1:], strict=True)), "s", 1.5)
+
+
+def _work(app: Dashboard, number: int) -> None:
+    app.visit()
+    for title in PAGES.values():
+        app.go(title)
+        if title == "Kernels":
+            app.type("Search ops", "abcdefghij"[number])
+        elif title == "Run options":
+            app.type("timeout_in_ms", str(number + 1))
+
+
+def measure_sessions() -> Iterator[Result]:
+    with sync_playwright() as playwright, server(serve_command()) as process:
+
+        def memory() -> float:
+            return psutil.Process(process.pid).memory_info().rss / 2**20
+
+        browser = launch_chromium(playwright)
+        apps, used = [Dashboard(browser, process.url) for _ in range(10)], []
+        for number, app in enumerate(apps):
+            _work(app, number)
+            used.append(memory())
+        yield Result("server memory, ten sessions beside one", used[-1], used[0], "MiB", 1.5)
+
+        registry = catalog.bundled("2.22").kernel_list()
+        for number in range(200):
+            registry.kernel[0].priority = number
+            is_registry = number % 4 == 0
+            data = (
+                registry.SerializeToString() if is_registry else f"timeout_in_ms: {number}".encode()
+            )
+            apps[0].upload(f"upload {number}", data)
+            used.append(memory())
+        yield Result("server memory, 200 uploads beside 50", used[-1], used[-151], "MiB", 1.1)
