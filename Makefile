@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN = .venv/bin
+# A plain path entry: the default import hook would add 20 ms to every command.
+INSTALL = $(BIN)/pip install -q --disable-pip-version-check -r requirements.txt --config-settings editable_mode=compat
 # Stamps, so that an environment is brought up to date only when its requirements change.
 RUNTIME = .venv/.runtime
 DEV = .venv/.dev
@@ -49,9 +51,9 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 $(RUNTIME): pyproject.toml requirements.txt | $(BIN)/pip
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e .
+	$(INSTALL) -e .
 	@touch $@
 
 $(DEV): $(RUNTIME)
-	$(BIN)/pip install --quiet --disable-pip-version-check -r requirements.txt -e ".[dev]"
+	$(INSTALL) -e ".[dev]"
 	@touch $@

@@ -14,7 +14,8 @@ print([k for k in kernels.get_registered_kernels_for_op("MatMul").kernel if k.de
 CONVERT = """
 import sys, tensorflow as tf
 from google.protobuf import json_format, text_format
-print(json_format.MessageToJson(text_format.Parse(open(sys.argv[1]).read(), tf.compat.v1.RunOptions())))
+options = text_format.Parse(open(sys.argv[1]).read(), tf.compat.v1.RunOptions())
+print(json_format.MessageToJson(options))
 """
 # It only reads the slices. Creating the devices would take GPUs, and longer.
 SPLIT = """

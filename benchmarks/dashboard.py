@@ -33,7 +33,8 @@ _STOPWATCH = """() => {
     window.took = new Promise(resolve => new MutationObserver((_, observer) => {
         if (app.dataset.testScriptState !== 'notRunning') return;
         observer.disconnect();
-        requestAnimationFrame(() => requestAnimationFrame(() => resolve(performance.now() - start)));
+        const stop = () => resolve(performance.now() - start);
+        requestAnimationFrame(() => requestAnimationFrame(stop));
     }).observe(app, {attributeFilter: ['data-test-script-state']}));
 }"""
 

@@ -13,7 +13,6 @@ from tfdash.configs.nesting import session_of
 from tfdash.configs.split import Device, lay_out
 from tfdash.configs.split_refusals import HIGHEST_PRIORITY
 from tfdash.diagnose import model_check
-from tfdash.diagnose.model_file import read_model
 from tfdash.findings import Edit as Edit
 from tfdash.findings import Finding as Finding
 from tfdash.findings import InputError as InputError
@@ -137,7 +136,7 @@ def check_model(
     if isinstance(model, str | os.PathLike):
         opened = opening.open_model(os.fspath(model))
     else:
-        opened = read_model(
+        opened = opening.read_model(
             model if isinstance(model, bytes) else model.SerializeToString(), "model"
         )
     registry = load_build(build)

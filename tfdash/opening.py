@@ -10,7 +10,6 @@ from typing import IO, TYPE_CHECKING, NamedTuple, TypeAlias
 
 from tfdash import limits
 from tfdash.findings import InputError
-from tfdash.protos.archives import ZIP_MAGIC
 
 # Each opener imports what it needs, so that a command pays only for the kind that it reads.
 if TYPE_CHECKING:
@@ -20,6 +19,7 @@ if TYPE_CHECKING:
     from tfdash.protos.document import Document
 
 STDIN = "-"
+ZIP_MAGIC = b"PK\x03\x04"
 
 
 class PastedError(NamedTuple):
@@ -107,7 +107,7 @@ def _build_from(data: bytes, name: str) -> "Build":
 
 
 def open_model(path: str) -> "Model":
-    from tfdash.diagnose.model_file import graph_file_in, read_model, read_zipped_model
+    from tfdash.diagnose.model_file import graph_file_in, read_zipped_model
 
     file_path = graph_file_in(path) if os.path.isdir(path) else path
     if os.path.isfile(file_path):
@@ -115,6 +115,13 @@ def open_model(path: str) -> "Model":
             if file.read(4) == ZIP_MAGIC:
                 return read_zipped_model(file, name_of(path))
     return read_model(read_file(file_path, limits.MODEL_BYTES, "a model's graph"), name_of(path))
+
+
+def read_model(data: bytes, name: str) -> "Model":
+    from tfdash.diagnose.model_file import read_graph, read_zipped_model
+
+    is_zip = data.startswith(ZIP_MAGIC)
+    return read_zipped_model(io.BytesIO(data), name) if is_zip else read_graph(data, name)
 
 
 def as_text(data: bytes) -> str:
@@ -132,7 +139,7 @@ def identify(data: bytes, name: str) -> Opened:
     """Raises `AmbiguousInput` where the bytes are equally good as several messages."""
     from tfdash.configs.cards import is_nvidia_smi, parse_nvidia_smi
     from tfdash.diagnose.explain import is_known_error
-    from tfdash.diagnose.model_file import NotAModel, read_model
+    from tfdash.diagnose.model_file import NotAModel
     from tfdash.kernels.build_file import MANIFEST, read_build
     from tfdash.protos.archives import open_archive
     from tfdash.protos.reading import read

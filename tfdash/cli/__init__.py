@@ -64,7 +64,7 @@ def cli(context: click.Context) -> None:
     if context.invoked_subcommand is None:
         context.invoke(import_module(f"{__name__}.serve").serve)
     elif context.invoked_subcommand != "serve":
-        gc.disable()  # a command is soon over, and collecting would take a third of its time
+        gc.disable()  # a command is soon over, and collecting would only slow it
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -77,4 +77,5 @@ def main(arguments: list[str] | None = None) -> None:
         status = 2
     except click.Abort:
         status = 130
+    gc.freeze()  # spares the collection at exit
     sys.exit(status or 0)

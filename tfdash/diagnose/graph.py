@@ -82,7 +82,8 @@ class Model:
 
 
 def reduce_graph(graph: Message, meta: Message) -> Graph:
-    """`meta` is the MetaGraphDef around `graph`, or an empty one."""
+    """`meta` is the MetaGraphDef around `graph`, or an empty one. `graph` is used up."""
+    inputs = {node.name: tuple(map(node_name, node.input)) for node in graph.node}
     reducer = _Reducer({function.signature.name for function in graph.library.function})
     signatures = {
         name: (_tensor_nodes(signature.inputs.values()), _tensor_nodes(signature.outputs.values()))
@@ -99,7 +100,7 @@ def reduce_graph(graph: Message, meta: Message) -> Graph:
     return Graph(
         tuple(meta.meta_info_def.tags),
         [reducer.node(node) for node in graph.node],
-        {node.name: tuple(map(node_name, node.input)) for node in graph.node},
+        inputs,
         {
             function.signature.name: reducer.function(function)
             for function in graph.library.function
@@ -133,6 +134,7 @@ def _tensor_nodes(infos: Iterable[Message]) -> list[str]:
 class _Reducer:
     def __init__(self, function_names: set[str]) -> None:
         self.function_names = function_names
+        self.seen: dict[bytes, tuple[Any, ...]] = {}
         # Thousands of nodes share a few sets of attrs; each is kept once.
         self.shared: dict[Any, Any] = {}
 
@@ -160,19 +162,19 @@ class _Reducer:
         )
 
     def node(self, node: Message) -> Node:
-        op, raw_attrs = node.op, node.attr
-        calls: list[Call] = []
-        attrs = self.attrs(raw_attrs, calls)
-        if op in self.function_names:
-            calls.append(Call(op, attrs))
-        return Node(
-            node.name,
-            op,
-            attrs,
-            node.device,
-            tuple(calls),
-            bool(calls) and _must_compile(raw_attrs),
-        )
+        """Strips `node` of what sets it apart. Most nodes then equal one that was seen before."""
+        name, op = node.name, node.op
+        for own in ("name", "input", "experimental_debug_info"):
+            node.ClearField(own)
+        if op == "Const" and "value" in node.attr:
+            node.attr["value"].tensor.Clear()
+        if (rest := self.seen.get(key := node.SerializeToString())) is None:
+            calls: list[Call] = []
+            attrs = self.attrs(node.attr, calls)
+            if op in self.function_names:
+                calls.append(Call(op, attrs))
+            rest = self.seen[key] = (op, attrs, node.device, tuple(calls), _must_compile(node.attr))
+        return Node(name, *rest)
 
     def attrs(self, raw_attrs: Mapping[str, Message], calls: list[Call]) -> AttrItems:
         items = []

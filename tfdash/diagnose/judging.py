@@ -43,6 +43,7 @@ class Judge:
         self.graph, self.build, self.device = graph, build, device
         self.compiler = device if device.endswith("_JIT") else f"XLA_{device}_JIT"
         self._ops: dict[str, Op] = {}
+        self._judgements: dict[object, Judgement] = {}
 
     def op(self, name: str) -> Op:
         """The build's op. Where it has kernels but no OpDef, stripped defaults must come from
@@ -61,7 +62,22 @@ class Judge:
     def judge(self, op_name: str, attr_items: AttrItems, is_compiled: bool) -> Judgement:
         if op_name in self.graph.functions:
             return Judgement("no kernel needed")
-        op, attrs = self.op(op_name), dict(attr_items)
+        op = self.op(op_name)
+        # Nodes that differ only in values which nothing checks, such as names, share one answer.
+        checked = (
+            item
+            if item[1].kind == "placeholder"
+            or item[0] in op.constrained
+            or item[0] in op.allowed
+            or item[0] == LABEL_ATTR
+            else item[0]
+            for item in attr_items
+        )
+        if (key := (op_name, is_compiled, *checked)) not in self._judgements:
+            self._judgements[key] = self._judge(op, dict(attr_items), is_compiled)
+        return self._judgements[key]
+
+    def _judge(self, op: Op, attrs: Attrs, is_compiled: bool) -> Judgement:
         if not op.is_registered:
             return Judgement("unknown op", False)
         if self.build.is_partial and not op.kernels:
@@ -72,7 +88,7 @@ class Judge:
             return Judgement("unknown", detail="no caller gives its placeholder attr a value")
         has_kernel = find_kernel(op, attrs, self.device).found
         support, detail = next(self._supports(op, attrs, is_compiled))
-        is_defined_here = self.build.op(op_name).definition
+        is_defined_here = self.build.op(op.name).definition
         newer = [name for name in attrs if name not in op.attr_types and name != LABEL_ATTR]
         return Judgement(support, has_kernel, tuple(newer) if is_defined_here else (), detail)
 

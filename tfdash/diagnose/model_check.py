@@ -1,6 +1,6 @@
 """Checking every node of a model against one build and device."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +15,7 @@ from tfdash.diagnose.walk import NEEDED_ROLES, ROLES, Use, walk
 from tfdash.findings import Finding, Severity, counted, report
 from tfdash.kernels import catalog
 from tfdash.kernels.build import Build
+from tfdash.kernels.lookup import LABEL_ATTR
 
 CANNOT_KNOW = (
     "A static check knows which kernels are registered. It cannot know the final placement, speed"
@@ -117,13 +118,19 @@ class ModelReport:
         """The oldest with every op and attr, and a kernel for each needed node on the device or
         CPU."""
         device = self.judge.device if self.judge.device == "GPU" else "CPU"
-        kinds = list(self.kinds)
+        graph = self.judge.graph
+        used: dict[str, set[str]] = defaultdict(set)
+        for kind in self.kinds:
+            if kind.op not in graph.functions:
+                used[kind.op].update(dict(kind.attrs) if kind.role in NEEDED_ROLES else ())
         for name in catalog.releases():
-            judge = Judge(self.judge.graph, catalog.bundled(name), device)
-            lacking = next((kind for kind in kinds if _lacks(judge, kind)), None)
-            if lacking is None:
+            judge = Judge(graph, catalog.bundled(name), device)
+            # Definitions first: they rule most releases out without loading a kernel.
+            if all(_defines(judge.build, op, attrs) for op, attrs in used.items()) and not any(
+                _is_fatal(kind.role, judge.judge(kind.op, kind.attrs, kind.is_compiled).support)
+                for kind in self.kinds
+            ):
                 return name
-            kinds.insert(0, lacking)  # most likely, the next release lacks it too
         return None
 
     def describe_oldest(self) -> str:
@@ -167,11 +174,9 @@ def _is_fatal(role: str, support: str) -> bool:
     return support == "unknown op" or (support in BROKEN and role in NEEDED_ROLES)
 
 
-def _lacks(judge: Judge, kind: Kind) -> bool:
-    judgement = judge.judge(kind.op, kind.attrs, kind.is_compiled)
-    return _is_fatal(kind.role, judgement.support) or (
-        bool(judgement.newer_attrs) and kind.role in NEEDED_ROLES
-    )
+def _defines(build: Build, op: str, attrs: set[str]) -> bool:
+    defined = build.attr_names(op)
+    return defined is not None and attrs - {LABEL_ATTR} <= defined
 
 
 def check_model(

@@ -1,6 +1,5 @@
 """Finding the graph in a model's folder, zip or file. Nothing in it is run."""
 
-import io
 import os
 import re
 import zipfile
@@ -12,7 +11,7 @@ from typing import IO
 from tfdash import limits
 from tfdash.diagnose.graph import Model, reduce_graph
 from tfdash.findings import InputError, listed
-from tfdash.protos.archives import ZIP_MAGIC, open_archive, read_member
+from tfdash.protos.archives import open_archive, read_member
 from tfdash.protos.parsers import Unparsable, parse_binary, parse_text
 from tfdash.protos.reading import decode, not_unicode
 from tfdash.protos.schema import Message, message_class, type_of
@@ -55,16 +54,10 @@ def graph_file_in(folder: str) -> str:
     raise InputError(f"{folder}: there is no saved_model.pb in this folder.{hint}")
 
 
-def read_model(data: bytes, name: str) -> Model:
-    if data.startswith(ZIP_MAGIC):
-        return read_zipped_model(io.BytesIO(data), name)
-    return _read_graph(data, name)
-
-
 def read_zipped_model(file: IO[bytes], name: str) -> Model:
     """Only the graph is read from the zip, so its weights may be of any size."""
     archive = open_archive(file, name)
-    return _read_graph(
+    return read_graph(
         read_member(archive, _graph_member(archive, name), name, limits.MODEL_BYTES), name
     )
 
@@ -88,7 +81,7 @@ def _graph_member(archive: zipfile.ZipFile, name: str) -> str:
     return by_folder.popitem()[1]
 
 
-def _read_graph(data: bytes, name: str) -> Model:
+def read_graph(data: bytes, name: str) -> Model:
     limits.check_size(name, len(data), limits.MODEL_BYTES, "a model's graph")
     _refuse_other_format(data, name)
     try:

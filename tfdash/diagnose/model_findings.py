@@ -185,7 +185,7 @@ def _upgrade(release: str | None) -> str:
 
 
 def where_to_get(op_name: str) -> str:
-    releases = releases_with(lambda build: bool(build.op(op_name).definition))
+    releases = releases_with(lambda build: build.attr_names(op_name) is not None)
     if not releases:
         return (
             "No bundled release has it, so it comes from an add-on library, such as"

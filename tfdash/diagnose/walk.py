@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import NamedTuple
 
 from tfdash import limits
@@ -91,7 +92,7 @@ class _Walker:
 
     def __init__(self, functions: dict[str, Function]) -> None:
         self.functions = functions
-        self.placeholders = {name: _placeholders(function) for name, function in functions.items()}
+        self.placeholders = cache(lambda name: _placeholders(functions[name]))
         self.seen: set[_Instance] = set()
         self.instances: Counter[str] = Counter()
 
@@ -99,7 +100,7 @@ class _Walker:
         for name, attrs in node.calls:
             if function := self.functions.get(name):
                 used = tuple(
-                    item for item in _bound(attrs, bindings) if item[0] in self.placeholders[name]
+                    item for item in _bound(attrs, bindings) if item[0] in self.placeholders(name)
                 )
                 yield _Instance(
                     name, used, is_compiled or node.must_compile or function.must_compile

@@ -113,6 +113,12 @@ class Build:
             self._memo[name] = op
         return op
 
+    def attr_names(self, op_name: str) -> set[str] | None:
+        """None where there is no such OpDef. Unlike `op`, this does not load the kernels."""
+        for row in self.op_rows.named(op_name) if self.op_rows else ():
+            return {attr.name for attr in message_class("OpDef").FromString(row).attr}
+        return None
+
     def knows(self, name: str) -> bool:
         op = self.op(name)
         return bool(op.definition or op.kernels)

@@ -3,6 +3,7 @@
 import io
 import json
 import zipfile
+from functools import partial
 from typing import Any
 
 from google.protobuf.message import DecodeError
@@ -21,15 +22,18 @@ _MANIFEST_TYPES = {"version": str, "devices_without_default": list, "source": di
 
 def read_bundled(path: str) -> Build:
     """A file of our own, which is known to be whole and sorted."""
-    with zipfile.ZipFile(path) as archive:
-        manifest = json.loads(archive.read(MANIFEST))
-        kernels, ops = Rows(archive.read("kernels.pb")), Rows(archive.read("ops.pb"))
-        return _build(manifest["name"], manifest, kernels, ops, archive.read("schema.pb"))
+    kernels, ops = (Rows(partial(_own_member, path, name)) for name in ("kernels.pb", "ops.pb"))
+    manifest = read_manifest(path)
+    return _build(manifest["name"], manifest, kernels, ops, _own_member(path, "schema.pb"))
 
 
 def read_manifest(path: str) -> dict[str, Any]:
+    return dict(json.loads(_own_member(path, MANIFEST)))
+
+
+def _own_member(path: str, name: str) -> bytes:
     with zipfile.ZipFile(path) as archive:
-        return dict(json.loads(archive.read(MANIFEST)))
+        return archive.read(name)
 
 
 def read_build(data: bytes, name: str) -> Build:

@@ -1,7 +1,7 @@
 """Finding one op's rows in a sorted KernelList or OpList without parsing all the others."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from typing import Any
 
@@ -33,15 +33,19 @@ def _name_of(row: bytes) -> str:
 
 
 class Rows:
-    """Serialised rows, sorted by op name."""
+    """Serialised rows, sorted by op name, and loaded when first needed."""
 
-    def __init__(self, sorted_list: bytes) -> None:
-        self._rows = _shallow_classes()[0].FromString(sorted_list).row
+    def __init__(self, load_sorted_list: Callable[[], bytes]) -> None:
+        self._load = load_sorted_list
+
+    @cached_property
+    def _rows(self) -> Any:
+        return _shallow_classes()[0].FromString(self._load()).row
 
     @classmethod
     def sorting(cls, messages: Iterable[Message]) -> "Rows":
         rows = sorted((message.SerializeToString() for message in messages), key=_name_of)
-        return cls(_shallow_classes()[0](row=rows).SerializeToString())
+        return cls(_shallow_classes()[0](row=rows).SerializeToString)
 
     def __len__(self) -> int:
         return len(self._rows)

@@ -8,7 +8,6 @@ from typing import IO
 from tfdash import limits
 from tfdash.findings import InputError
 
-ZIP_MAGIC = b"PK\x03\x04"
 _DAMAGE = (
     zipfile.BadZipFile,
     zlib.error,

@@ -131,7 +131,7 @@ def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_R
         if form in (None, wrapping.form) and isinstance(body := wrapping.unwrap(text), str):
             parse = parse_text if wrapping.syntax == "text" else parse_json
             readings, errors = [], []
-            for name in types:
+            for name in _having_first_field(body, types) or types:
                 try:
                     readings.append(_Reading(wrapping.form, [parse(body, name)]))
                 except Unparsable as error:
@@ -154,6 +154,16 @@ def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_R
     except Unparsable as error:
         errors.append(error)
     raise errors[0] if errors else _unrecognised(text, types, form)
+
+
+def _having_first_field(body: str, types: Sequence[str]) -> list[str]:
+    """The other types would fail at once, and wording their errors takes longer than parsing."""
+    first = re.search(r"\w+|$", without_comments(body[:5000]))
+    return [
+        name
+        for name in types
+        if first and first[0] in message_class(name).DESCRIPTOR.fields_by_name
+    ]
 
 
 def _unrecognised(text: str, types: Sequence[str], form: str | None) -> Unparsable:
