@@ -30,12 +30,13 @@ _STOPWATCH = """() => {
     let start;
     for (const type of ['keydown', 'click'])
         addEventListener(type, event => { start = event.timeStamp; }, {capture: true, once: true});
-    window.took = new Promise(resolve => new MutationObserver((_, observer) => {
+    window.took = 0;
+    new MutationObserver((_, observer) => {
         if (app.dataset.testScriptState !== 'notRunning') return;
         observer.disconnect();
-        const stop = () => resolve(performance.now() - start);
+        const stop = () => { window.took = performance.now() - start; };
         requestAnimationFrame(() => requestAnimationFrame(stop));
-    }).observe(app, {attributeFilter: ['data-test-script-state']}));
+    }).observe(app, {attributeFilter: ['data-test-script-state']});
 }"""
 
 
@@ -63,13 +64,13 @@ def _timed(app: Dashboard, act: Callable[[], None]) -> float:
     app.settle()
     app.page.evaluate(_STOPWATCH)
     act()
-    return app.page.evaluate("window.took") / 1000
+    return app.page.wait_for_function("window.took", polling=300).json_value() / 1000
 
 
 def _typing(
     app: Dashboard, label: str, texts: tuple[str, str], number: int, key: str = "Enter"
 ) -> float:
-    app.field(label).fill(texts[number % 2] + " " * (key != "Enter") * number)
+    app.field(label).fill(texts[number % 2])
     return _timed(app, partial(app.page.keyboard.press, key))
 
 
@@ -92,7 +93,7 @@ def measure_reruns() -> Iterator[Result]:
         bare.page.goto(peer.url)
         search = partial(_typing, app, "Search ops", ("a", "conv"))
         error = samples.read("error_no_kernel.txt").decode()
-        errors = (error, error.replace("[T=DT_HALF]", "[T=DT_INT8]"))
+        errors = (error.replace("[T=DT_HALF]", "[T=DT_INT8]"), error)
         jobs = [
             ("filter, Coverage", "?view=Op × device", search),
             ("filter, Kernels", "kernels", search),
