@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from statistics import median
+from typing import NamedTuple
 
 import psutil
 from playwright.sync_api import sync_playwright
@@ -23,7 +24,7 @@ BARE = [
     "--server.headless=true",
     "--server.port",
 ]
-ROUNDS = 7
+ROUNDS = 5
 # From the key or click to the second frame after the run has ended, on the browser's own clock.
 _STOPWATCH = """() => {
     const app = document.querySelector('[data-testid=stApp]');
@@ -60,28 +61,44 @@ def measure_start() -> Iterator[Result]:
     yield Result("start to first chart", *map(median, zip(*runs[1:], strict=True)), "s", 1.25)
 
 
-def _timed(app: Dashboard, act: Callable[[], None]) -> float:
+class Rerun(NamedTuple):
+    seconds: float
+    in_browser: float  # CPU seconds in the page's JavaScript
+
+
+def _timed(app: Dashboard, act: Callable[[], None]) -> Rerun:
+    devtools = app.context.new_cdp_session(app.page)
+    devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
+
+    def busy() -> float:
+        metrics = devtools.send("Performance.getMetrics")["metrics"]
+        return next(metric["value"] for metric in metrics if metric["name"] == "ScriptDuration")
+
     app.settle()
     app.page.evaluate(_STOPWATCH)
+    before = busy()
     act()
-    return app.page.wait_for_function("window.took", polling=300).json_value() / 1000
+    seconds = app.page.wait_for_function("window.took", polling=100).json_value() / 1000
+    rerun = Rerun(seconds, busy() - before)
+    devtools.detach()
+    return rerun
 
 
 def _typing(
     app: Dashboard, label: str, texts: tuple[str, str], number: int, key: str = "Enter"
-) -> float:
+) -> Rerun:
     app.field(label).fill(texts[number % 2])
     return _timed(app, partial(app.page.keyboard.press, key))
 
 
-def _switching(app: Dashboard, title: str, _: int) -> float:
+def _switching(app: Dashboard, title: str, _: int) -> Rerun:
     app.go("Explain an error" if title != "Explain an error" else "Model check")
     return _timed(
         app, app.page.get_by_test_id("stSidebarNavLink").get_by_text(title, exact=True).click
     )
 
 
-def _editing_a_slice(app: Dashboard, number: int) -> float:
+def _editing_a_slice(app: Dashboard, number: int) -> Rerun:
     app.open_cell("slices", 0, 0.45).fill(str(1000 + number))
     return _timed(app, partial(app.page.keyboard.press, "Enter"))
 
@@ -122,7 +139,14 @@ def measure_reruns() -> Iterator[Result]:
                 (act(n), _typing(bare, "Search ops", (f"{job} {n}",) * 2, n))
                 for n in range(ROUNDS + 1)
             ]
-            yield Result(job, *map(median, zip(*runs[1:], strict=True)), "s", 1.5)
+            mine, theirs = (
+                Rerun(*map(median, zip(*side, strict=True))) for side in zip(*runs[1:], strict=True)
+            )
+            profile = (
+                f"; JavaScript {mine.in_browser * 1000:.0f} ms beside"
+                f" {theirs.in_browser * 1000:.0f}"
+            )
+            yield Result(job, mine.seconds, theirs.seconds, "s", 1.5, profile=profile)
 
 
 def _work(app: Dashboard, number: int) -> None:

@@ -37,6 +37,7 @@ class Result(NamedTuple):
     unit: str
     target: float
     at_least: bool = False
+    profile: str = ""
 
     def row(self) -> tuple[str, ...]:
         ratio = self.peer / self.ours if self.at_least else self.ours / self.peer
@@ -50,7 +51,7 @@ class Result(NamedTuple):
             *figures,
             f"{ratio:.{1 if ratio > 3 else 2}f}×{word}",
             target,
-            "yes" if holds else "NO",
+            f"{'yes' if holds else 'no'}{self.profile}",
         )
 
 

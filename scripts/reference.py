@@ -24,7 +24,8 @@ _RULE_GROUPS = {
     "Any config": ("",),
 }
 _LIMITS = {
-    "CONFIG_BYTES": "A config in binary; eight times that when written out as text",
+    "CONFIG_BYTES": "A config in binary",
+    "CONFIG_TEXT_BYTES": "A config as text, JSON or code",
     "CONFIG_ENTRIES": "Values in a config",
     "NESTING": "Depth of nested messages",
     "REGISTRY_BYTES": "A KernelList, and each unpacked part of a build file",

@@ -5,6 +5,7 @@ from tfdash.findings import InputError
 MIB = 1 << 20
 
 CONFIG_BYTES = 1 * MIB
+CONFIG_TEXT_BYTES = 2 * MIB
 REGISTRY_BYTES = 64 * MIB
 MODEL_BYTES = 1024 * MIB
 TEXT_MODEL_BYTES = 64 * MIB

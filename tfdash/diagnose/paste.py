@@ -12,7 +12,7 @@ from tfdash.kernels.notation import CONSTRAINT, parse_attr, parse_constraint
 from tfdash.kernels.op import Kernel
 
 _COLOUR = re.compile(r"(?:\x1b|\\u001[bB]|\\x1[bB]|\\033|\^\[|␛|\ufffd)?\[[0-9;]{1,20}m|\x1b\[m")
-_ESCAPE = re.compile(r"""\\+(?:u([0-9a-fA-F]{4})|([nrt"'/]))""")
+_ESCAPE = re.compile(r"""(?<!\\)\\++(?:u([0-9a-fA-F]{4})|([nrt"'/]))""")
 _STRAIGHT = str.maketrans({"‘": "'", "’": "'", "“": '"', "”": '"', "…": "...", "\u200b": None})
 _ENTITY = re.compile(r"&(?:quot|#39|#x27|lt|gt);")
 _NARROWEST_WRAP = 60

@@ -76,10 +76,10 @@ def read(
 ) -> Document:
     """Open `data` as one of `types`. Between equally good readings it takes the `preferred` type,
     or else raises `AmbiguousInput` rather than guess."""
-    if not set(types) & set(KERNEL_TYPES):
-        limits.check_size(name, len(data), limits.CONFIG_BYTES * 8, "a config written out")
     limits.check_size(name, len(data), limits.REGISTRY_BYTES, "a message")
     text = decode(data)
+    if not set(KERNEL_TYPES) & set(_having_first_field(text or "", types) or types):
+        limits.check_size(name, len(data), limits.CONFIG_TEXT_BYTES, "a config written out")
     if text and (code := find_link_code(text)):
         return read_link(code, name, types)
     try:
@@ -158,12 +158,9 @@ def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_R
 
 def _having_first_field(body: str, types: Sequence[str]) -> list[str]:
     """The other types would fail at once, and wording their errors takes longer than parsing."""
-    first = re.search(r"\w+|$", without_comments(body[:5000]))
-    return [
-        name
-        for name in types
-        if first and first[0] in message_class(name).DESCRIPTOR.fields_by_name
-    ]
+    first = next(iter(re.findall(r"\w+", without_comments(body[:5000]))), "")
+    fields = {name: message_class(name).DESCRIPTOR.fields for name in types}
+    return [name for name in types if any(first in (f.name, f.json_name) for f in fields[name])]
 
 
 def _unrecognised(text: str, types: Sequence[str], form: str | None) -> Unparsable:
