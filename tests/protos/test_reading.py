@@ -26,6 +26,7 @@ SAVED_AS = {
     "UTF-16": lambda text: text.replace("\n", "\r\n").encode("utf-16"),
     "UTF-16BE without BOM": lambda text: text.encode("utf-16-be"),
     "tabs and blank lines": lambda text: ("\n\n" + text.replace("  ", "\t").rstrip()).encode(),
+    "coloured": lambda text: f"\x1b[32m{text}\x1b[0m".encode(),
     "fenced": lambda text: f"```protobuf\n{text}```\n".encode(),
 }
 
@@ -87,6 +88,8 @@ def test_literals(text, hex_bytes):
         (b"char c[3] = {0x38, 0x01};", "declared with 3 bytes and holds 2"),
         (b"\x04\x32\x02\x20\x01" * 3, "stream of 3"),
         (b"", "no message"),
+        (b"timeout_in_ms: 1\ntrace_level: 3\0\n", "line 2 holds a NUL"),
+        (b"timeout_in_ms: 1" + b" " * (3 << 20), "larger than 2 MiB"),
         (
             b"kernel { constraint { allowed_values { " + b"func { attr { value { " * 200,
             "nested past the limit",
@@ -100,6 +103,7 @@ def test_literals(text, hex_bytes):
             "a.Other is not one that tfdash declares",
         ),
     ],
+    ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_refusals_name_the_cause(data, cause):
     with pytest.raises(InputError, match=cause):

@@ -82,7 +82,11 @@ def parse_nvidia_smi(text: str, name: str = "nvidia-smi") -> list[Card]:
     """The CSV of `NVIDIA_SMI`. With a header, columns may come in any order."""
     columns, cards = list(_COLUMNS), []
     for number, line in enumerate(text.splitlines(), 1):
-        if not line.strip() or "--query-gpu" in line or line.lstrip().startswith(("#", "```")):
+        if (
+            not line.strip(", \t")
+            or "--query-gpu" in line
+            or line.lstrip().startswith(("#", "```"))
+        ):
             continue
         try:
             cells = [cell.strip() for cell in next(csv.reader([line], skipinitialspace=True))]

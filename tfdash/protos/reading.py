@@ -61,7 +61,10 @@ def decode(data: bytes) -> str | None:
 
 
 def not_unicode(data: bytes) -> str | None:
-    """The complaint about text that was saved in a legacy encoding."""
+    """The complaint about text that was saved in a legacy encoding, or with a stray NUL."""
+    if re.fullmatch(rb"[ -~\s]{20,}+\0[ -~\s]*+", data):
+        line = data.count(b"\n", 0, data.index(0)) + 1
+        return f"line {line} holds a NUL character. Delete it."
     if data.isascii() or re.search(rb"[\x00-\x08\x0e-\x19\x1c-\x1f]", data):
         return None
     return "the text is not UTF-8 or UTF-16. Save it as UTF-8."

@@ -39,8 +39,9 @@ def without_comments(text: str) -> str:
 
 
 def undecorated(text: str) -> str:
-    """Without the marker of a C++ debug string and the fences of a Markdown block."""
-    return _DECORATION.sub(lambda found: _blank(found[0]), re.sub(r"\r\n?", "\n", text))
+    """Without colour codes, the marker of a C++ debug string and Markdown's fences."""
+    plain = re.sub(r"\x1b\[[0-9;]*+m", "", re.sub(r"\r\n?", "\n", text))
+    return _DECORATION.sub(lambda found: _blank(found[0]), plain)
 
 
 @cache
