@@ -3,6 +3,7 @@
 import io
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -162,4 +163,8 @@ def identify(data: bytes, name: str) -> Opened:
     except InputError:
         if is_nvidia_smi(text):
             return parse_nvidia_smi(text, name)
+        if re.search(
+            r"^Traceback \(most recent|^[\w.]{1,200}(?:Error|Exception): ", text, re.MULTILINE
+        ):
+            return PastedError(name, text)  # so that the answer is "not recognised"
         raise

@@ -1,5 +1,6 @@
 """A real server and a real browser. The benchmarks and the screenshots use these too."""
 
+import re
 import shutil
 import socket
 import subprocess
@@ -123,7 +124,7 @@ class Dashboard:
         self.settle()
 
     def choose(self, label, option):
-        box = self.page.get_by_role("combobox", name=label).first
+        box = self.page.get_by_role("combobox", name=re.compile(f"{label}$")).first
         box.click()
         box.fill(option)
         self.page.get_by_role("option", name=option, exact=True).click()

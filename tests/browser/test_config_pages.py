@@ -140,6 +140,10 @@ def test_text_editor_keeps_a_draft_and_stays_in_step(app):
     editor.press("Control+Enter")
     expect(app.page.locator(".notice")).to_contain_text("It belongs under gpu_options")
     expect(editor).to_have_value("intra_op_parallelism_threads: 3\nallow_growth: true")
+    app.type("placement_period", "2")
+    app.export()
+    assert "not in this export" in app.export_dialog_text
+    expect(editor).to_have_value("intra_op_parallelism_threads: 3\nallow_growth: true")
     editor.fill("intra_op_parallelism_threads: 3")
     editor.press("Control+Enter")
     expect(app.field("intra_op_parallelism_threads")).to_have_value("3")

@@ -221,10 +221,26 @@ def test_output_is_whole_or_as_it_was(tmp_path):
     assert (len(json.loads(out.read_text())["kernel"]), out.stat().st_mode & 0o777) == (9, 0o600)
 
 
-def test_names_cannot_drive_the_terminal_and_a_closed_pipe_is_no_error():
+def test_names_cannot_drive_the_terminal_and_a_closed_pipe_keeps_the_status():
     assert b"\\x1b[2J" in run("kernels --build -", b'op: "\\033[2J" device_type: "X"').stdout
     process = subprocess.Popen(
-        [sys.executable, "-m", "tfdash", "kernels"], stdout=subprocess.PIPE, stderr=subprocess.PIPE
+        [sys.executable, "-m", "tfdash", "lint", "2.22"],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
     )
     process.stdout.close()
-    assert (process.stderr.read(), process.wait()) == (b"", 0)
+    assert (process.stderr.read(), process.wait()) == (b"", 1)
+
+
+def test_a_serving_file_takes_session_paths():
+    written = run(
+        f"convert {S}serving_platform.config --set intra_op_parallelism_threads=3 --to serving"
+    ).stdout
+    (change,) = as_json(f"diff {S}serving_platform.config -", 1, written)["changes"]
+    assert change["path"].endswith("legacy_config.session_config.intra_op_parallelism_threads")
+
+
+def test_history_shows_a_plug_in_by_itself():
+    line = f"history MatMul --dtype bf16 --device NPU --build {S}plugin_kernels.pbtxt --base 2.22"
+    assert run(line).stdout.splitlines()[1].split() == [b"bfloat16", b"own"]
+    assert as_json(line)["since"][0]["since"] == "in no release"

@@ -71,7 +71,7 @@ def test_losses_are_stated_in_the_code_too(sample, form, loss):
 
 def test_tf_config_says_that_it_ignores_card_order_and_refuses_a_refused_split():
     assert (
-        "CUDA_VISIBLE_DEVICES=1,0"
+        "card order 1,0"
         in export(tfdash.read(b'visible_device_list: "1,0"'), "tf-config").losses[0]
     )
     with pytest.raises(InputError, match="TensorFlow refuses"):

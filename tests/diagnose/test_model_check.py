@@ -138,6 +138,10 @@ def test_a_plug_in_gets_a_ranking_and_a_partial_list_no_verdict():
     assert laid.missing_kernels() == [("Square", "T=float32", 2), ("Tanh", "T=float32", 1)]
     alone = tfdash.check_model(model, "NPU", build=bare)
     assert [answer.has_kernel for answer in alone.nodes] == [True, None, None, None]
+    read = graph(node("r", "ReadVariableOp", dtype="DT_FLOAT") + GOOD)
+    assert tfdash.check_model(read, "NPU", build=bare).missing_kernels() == [
+        ("Square", "T=float32", 1)
+    ]
     assert alone.verdict.startswith("Not known")
 
 
@@ -149,3 +153,18 @@ def test_deep_doubling_and_cyclic_calls_are_walked_once():
     )
     report = tfdash.check_model(graph(call("n", "f0") + library(*functions)))
     assert sum(report.counts().values()) == len(report.nodes) == 2 * depth + 1
+
+
+def test_what_has_a_kernel_and_still_needs_saying():
+    callback = tfdash.check_model(graph(node("n", "EagerPyFunc")), "CPU")
+    assert ([f.rule for f in callback.findings], callback.severity) == (
+        ["model-python-callback"],
+        "warning",
+    )
+    assert rules(GOOD, "GPU", build="2.22-cpu")[0] == "model-build-without-gpu"
+    assert rules(GOOD, "GPU", build="2.10-directml") == []
+
+
+def test_a_debug_label_does_not_raise_the_oldest_release():
+    variable = node("v", "VarHandleOp", dtype="DT_FLOAT", debug_name='s: "v/"')
+    assert tfdash.check_model(graph(variable)).oldest_release == "2.5"

@@ -88,6 +88,8 @@ def test_literals(text, hex_bytes):
         (b"char c[3] = {0x38, 0x01};", "declared with 3 bytes and holds 2"),
         (b"\x04\x32\x02\x20\x01" * 3, "stream of 3"),
         (b"", "no message"),
+        (b"config.gpu_options.allow_growth = True", "this is Python code"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\0\0\x01\0\x08", "no message that tfdash reads"),
         (b"timeout_in_ms: 1\ntrace_level: 3\0\n", "line 2 holds a NUL"),
         (b"timeout_in_ms: 1" + b" " * (3 << 20), "larger than 2 MiB"),
         (

@@ -1,10 +1,8 @@
 """The command line. Each command's module is imported only when that command runs."""
 
 import gc
-import os
 import sys
 from importlib import import_module
-from typing import Any
 
 import click
 
@@ -38,15 +36,6 @@ class _Commands(click.Group):
             else None
         )
 
-    def invoke(self, ctx: click.Context) -> Any:
-        try:
-            status = super().invoke(ctx)
-            sys.stdout.flush()
-        except BrokenPipeError:  # a reader such as `head` has seen enough; click would exit 1
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            return 0
-        return status
-
 
 @click.group(
     cls=_Commands,
@@ -58,8 +47,9 @@ class _Commands(click.Group):
 def cli(context: click.Context) -> None:
     """TensorFlow's answers about kernels, configs and GPU splits, without TensorFlow.
 
-    With no command, tfdash opens the dashboard. Exit status 1 means an error finding or a
-    difference, and 2 unusable input. A FILE may be - for standard input.
+    With no command, tfdash opens the dashboard. Exit status 1 means an error finding from
+    lint, check or split, or a difference from diff; 2 means unusable input.
+    A FILE may be - for standard input.
     """
     if context.invoked_subcommand is None:
         context.invoke(import_module(f"{__name__}.serve").serve)

@@ -7,7 +7,7 @@ from tfdash.cli import options
 from tfdash.cli.output import warn, write_output
 from tfdash.configs.exports.forms import FORMS, export
 from tfdash.configs.merging import merge
-from tfdash.configs.nesting import as_type, left_out
+from tfdash.configs.nesting import as_type, edit_anywhere, left_out
 from tfdash.findings import Edit, InputError, listed
 from tfdash.protos.schema import SESSION_TYPES
 
@@ -84,7 +84,7 @@ def convert(
             document, findings = merge(document, options.open_like(value, document))
             notes += [f"warning: {finding.message} {finding.fix}" for finding in findings]
         else:
-            document = document.edited([_parse_set(value) if step == "sets" else Edit(value)])
+            document = edit_anywhere(document, _parse_set(value) if step == "sets" else Edit(value))
     if new_type:
         if lost := left_out(document.message, new_type):
             notes.append(f"Not carried: a {new_type} has no place for {listed(lost, most=30)}.")

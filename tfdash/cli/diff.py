@@ -2,7 +2,7 @@ import click
 
 from tfdash.cli import options
 from tfdash.cli.output import print_json, print_table, say
-from tfdash.configs.nesting import comparable
+from tfdash.configs.nesting import comparable, short_path
 from tfdash.protos import diff as diffing
 
 
@@ -30,7 +30,10 @@ def diff(a: str, b: str, type_name: str | None, form: str | None, as_json: bool)
     elif changes:
         print_table(
             ("field", left.name, right.name),
-            ([cell or "(unset)" for cell in change] for change in changes),
+            (
+                (short_path(path), *(value or "(unset)" for value in values))
+                for path, *values in changes
+            ),
         )
     else:
         say("No differences.")

@@ -3,7 +3,7 @@ import click
 from tfdash.cli import options
 from tfdash.cli.output import print_json, print_table, progress, say, warn
 from tfdash.kernels.dtypes import dtype_name, parse_dtype
-from tfdash.kernels.history import History
+from tfdash.kernels.history import DEVICES, History
 from tfdash.protos.mistakes import did_you_mean
 
 
@@ -39,9 +39,16 @@ def history(
     if as_json:
         print_json(found.to_json(devices, dtypes))
     elif found.exists:
+        # Any other build than a release has no place in "since", so it gets a column.
+        own = [] if build in found.releases else [devices[0] if device else build.accelerator]
+        stock = [d for d in devices if d in DEVICES or build in found.releases]
         rows = (
-            [dtype_name(t) if t else "(no dtype)", *(found.since(d, t) for d in devices)]
+            [
+                dtype_name(t) if t else "(no dtype)",
+                *(found.since(d, t) for d in stock),
+                *(found.support(build, d, t) for d in own),
+            ]
             for t in dtypes
         )
-        print_table([found.op, *devices], rows)
+        print_table([found.op, *stock, *(f"{build.name}:{d}" for d in own)], rows)
         say("\n".join(["", *(f"{release}: {event}" for release, event in found.events())]))

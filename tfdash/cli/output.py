@@ -23,8 +23,19 @@ def inert(text: object) -> str:
     )
 
 
+def _emit(data: str | bytes) -> None:
+    """A reader such as `head` may leave early. The command goes on, to give its real status."""
+    try:
+        sys.stdout.buffer.write(
+            data if isinstance(data, bytes) else data.encode(sys.stdout.encoding, "replace")
+        )
+        sys.stdout.buffer.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def say(text: str = "") -> None:
-    sys.stdout.write(inert(text) + "\n")
+    _emit(inert(text) + "\n")
 
 
 def warn(text: str) -> None:
@@ -32,7 +43,7 @@ def warn(text: str) -> None:
 
 
 def print_json(value: Any) -> None:
-    sys.stdout.write(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
+    _emit(json.dumps(value, indent=2 if sys.stdout.isatty() else None) + "\n")
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -51,14 +62,14 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None
         return
     lines.insert(0, list(map(inert, header)))
     widths = [min(max(map(len, column)), 60) for column in zip(*lines, strict=True)]
-    sys.stdout.writelines("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines)
+    _emit("".join("  ".join(map(str.ljust, line, widths)).rstrip() + "\n" for line in lines))
 
 
 def print_findings(findings: Sequence[Finding]) -> None:
     for finding in findings:
         place = inert(": ".join(filter(None, [finding.file, finding.path])))
         severity = click.style(finding.severity, _COLOURS[finding.severity], bold=True)
-        click.echo(f"{severity} [{finding.rule}] {place}")
+        _emit(f"{severity if sys.stdout.isatty() else finding.severity} [{finding.rule}] {place}\n")
         say(f"  {finding.message}")
         if finding.fix:
             say(f"  Fix: {finding.fix}")
@@ -98,8 +109,7 @@ def progress(message: str) -> Iterator[None]:
 def write_output(data: bytes, path: str | None) -> None:
     """To standard output, or to a file that ends up either whole or as it was."""
     if path in (None, "-"):
-        sys.stdout.flush()
-        sys.stdout.buffer.write(data)
+        _emit(data)
         return
     target = os.path.realpath(str(path))
     is_special = os.path.exists(str(path)) and not os.path.isfile(str(path))  # a pipe or a device

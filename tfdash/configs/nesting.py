@@ -1,5 +1,6 @@
 """Four message types hold a session's settings. Every rule is written once, for the ConfigProto."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
@@ -113,6 +114,21 @@ def _says_the_same(lifted: Message, config: Message) -> bool:
 def edit_session(document: Document, edits: Iterable[Edit]) -> Document:
     """Make edits whose paths start at the ConfigProto."""
     return with_session(document, apply_edits(session_of(document.message), edits))
+
+
+def edit_anywhere(document: Document, edit: Edit) -> Document:
+    """In a Serving file, a path may also start at its session config."""
+    is_inside = document.type == "PlatformConfigMap" and not edit.path.startswith(
+        "platform_configs"
+    )
+    return edit_session(document, [edit]) if is_inside else document.edited([edit])
+
+
+def short_path(path: str) -> str:
+    """For showing: without the long way into a Serving file."""
+    return re.sub(
+        r'^platform_configs\["tensorflow"\]\.\w+\.legacy_config\.(session_config\.)?', "", path
+    )
 
 
 def rebased(finding: Finding, message: Message) -> Finding:

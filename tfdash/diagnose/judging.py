@@ -27,6 +27,10 @@ SUPPORTS = (
 )
 BROKEN = SUPPORTS[-4:]
 
+FIRST_TO_IGNORE_NEW_ATTRS = (2, 5)
+# Nothing depends on these, so a release that ignores them lacks nothing.
+IDLE_ATTRS = {"debug_name"}
+
 
 class Judgement(NamedTuple):
     """`has_kernel` is the plain lookup on the device. `support` also weighs XLA and the CPU."""

@@ -9,13 +9,13 @@ from typing import Any, NamedTuple
 
 from tfdash.diagnose.graph import Model
 from tfdash.diagnose.groups import Group, Kind, by_kind, group
-from tfdash.diagnose.judging import BROKEN, SUPPORTS, Judge
-from tfdash.diagnose.model_findings import model_findings
+from tfdash.diagnose.judging import BROKEN, FIRST_TO_IGNORE_NEW_ATTRS, IDLE_ATTRS, SUPPORTS, Judge
+from tfdash.diagnose.model_findings import PYTHON_OPS, model_findings
 from tfdash.diagnose.walk import NEEDED_ROLES, ROLES, Use, walk
 from tfdash.findings import Finding, Severity, counted, report
 from tfdash.kernels import catalog
 from tfdash.kernels.build import Build
-from tfdash.kernels.lookup import LABEL_ATTR
+from tfdash.kernels.lookup import LABEL_ATTR, find_kernel
 
 CANNOT_KNOW = (
     "A static check knows which kernels are registered. It cannot know the final placement, speed"
@@ -99,6 +99,14 @@ class ModelReport:
                     f" {counted(unknown, 'node')} could not be checked."
                 ),
             )
+        if any(found.is_needed and found.sample.op in PYTHON_OPS for found in self.groups):
+            return (
+                "warning",
+                (
+                    f"Every needed node has a kernel in {build}, but the model calls Python code"
+                    " that it does not hold."
+                ),
+            )
         served = sum(n for (role, _), n in counts.items() if role == "serving")
         if on_cpu := counts["serving", "falls back to CPU"]:
             return (
@@ -144,13 +152,11 @@ class ModelReport:
         gains: Counter[tuple[str, str]] = Counter()
         for found in self.groups:
             kind, support = found.sample, found.judgement.support
-            is_missing = not found.judgement.has_kernel and support in (
-                "falls back to CPU",
-                "no kernel",
-                "unknown",
-            )
-            is_bound = all(attr.kind != "placeholder" for _, attr in kind.attrs)
-            if is_missing and is_bound and kind.role == "serving" and not kind.is_compiled:
+            if kind.role != "serving" or kind.is_compiled or found.judgement.has_kernel:
+                continue
+            if support in ("falls back to CPU", "no kernel") or (
+                support == "unknown" and _needs_a_kernel(kind)
+            ):
                 gains[kind.op, found.attrs_text] += len(found.uses)
         return [(op, attrs, count) for (op, attrs), count in gains.most_common()]
 
@@ -174,9 +180,17 @@ def _is_fatal(role: str, support: str) -> bool:
     return support == "unknown op" or (support in BROKEN and role in NEEDED_ROLES)
 
 
+def _needs_a_kernel(kind: Kind) -> bool:
+    """For an op outside a bare list: whether TensorFlow's own DEFAULT kernels leave it unserved."""
+    is_bound = all(attr.kind != "placeholder" for _, attr in kind.attrs)
+    op = catalog.bundled(catalog.newest()).op(kind.op)
+    return is_bound and not find_kernel(op, dict(kind.attrs), "a plug-in").found
+
+
 def _defines(build: Build, op: str, attrs: set[str]) -> bool:
     defined = build.attr_names(op)
-    return defined is not None and attrs - {LABEL_ATTR} <= defined
+    ignored = IDLE_ATTRS if build.release >= FIRST_TO_IGNORE_NEW_ATTRS else set()
+    return defined is not None and attrs - {LABEL_ATTR} - ignored <= defined
 
 
 def check_model(

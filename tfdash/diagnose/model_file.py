@@ -28,6 +28,7 @@ _FROM_SOURCE = (
 _OTHER_FORMATS = {
     ".keras": f"a .keras file, which holds layers and weights but no graph. {_EXPORT}",
     ".h5": f"an HDF5 (.h5) file, which holds no graph. {_EXPORT}",
+    ".gz": "a gzip archive. Unpack it, and give the folder or a zip of it.",
     ".tflite": f"a TensorFlow Lite (.tflite) model, which {_FROM_SOURCE}.",
     ".onnx": f"an ONNX model, which {_FROM_SOURCE}, or make one with onnx2tf.",
 }
@@ -98,6 +99,8 @@ def _refuse_other_format(data: bytes, name: str) -> None:
     suffix = os.path.splitext(name)[1].lower()
     if data.startswith(b"\x89HDF"):
         suffix = ".h5"
+    elif data.startswith(b"\x1f\x8b"):
+        suffix = ".gz"
     elif data[4:8] == b"TFL3":
         suffix = ".tflite"
     elif re.match(rb"\x08[\x03-\x14]\x12[\x01-\x20][ -~]", data):  # ir_version, producer_name

@@ -11,7 +11,7 @@ from tfdash.diagnose.causes import (
     why_no_kernel,
 )
 from tfdash.diagnose.groups import Group
-from tfdash.diagnose.judging import BROKEN, Judge
+from tfdash.diagnose.judging import BROKEN, FIRST_TO_IGNORE_NEW_ATTRS, IDLE_ATTRS, Judge
 from tfdash.findings import Finding, Rule, counted, listed
 from tfdash.kernels import catalog
 from tfdash.kernels.lookup import find_kernel
@@ -43,6 +43,10 @@ PINNED = Rule(
     "A node is pinned to a device that is absent or has no kernel for it.",
 )
 NEWER_ATTR = Rule("model-newer-attr", "warning", "A node sets an attr that the build's op lacks.")
+PYTHON = Rule(
+    "model-python-callback", "warning", "A needed node calls Python code that is not in the model."
+)
+NO_GPU = Rule("model-build-without-gpu", "warning", "The GPU was asked about in a CPU-only build.")
 NOT_CALLED = Rule(
     "model-not-called", "note", "A function that nothing checked calls has a node without a kernel."
 )
@@ -54,11 +58,17 @@ NOT_KNOWN = Rule(
 )
 
 _ERRORS = {"no kernel": NO_KERNEL, "no XLA kernel": NO_XLA_KERNEL, "refused": REFUSED}
-_FIRST_TO_IGNORE_NEW_ATTRS = (2, 5)
+PYTHON_OPS = ("EagerPyFunc", "PyFunc", "PyFuncStateless")
 _CHECKPOINT_ROLES = ("save", "restore")
 
 
 def model_findings(groups: list[Group], judge: Judge) -> Iterator[Finding]:
+    if judge.device == "GPU" and judge.build.is_cpu_only:
+        yield NO_GPU(
+            "",
+            f"{judge.build.name} is a CPU-only build, which uses no GPU at all.",
+            "Check the CPU instead.",
+        )
     for group in groups:
         yield from _of_group(group, judge)
 
@@ -122,6 +132,14 @@ def _of_group(group: Group, judge: Judge) -> Iterator[Finding]:
             yield SAVE_ONLY(path, f"{cause} Only saving needs it.{placed} {nodes}", fix)
         else:
             yield NOT_CALLED(path, f"{cause} {nodes}", fix)
+    if group.is_needed and group.sample.op in PYTHON_OPS:
+        message = (
+            f"{group.sample.op} has a kernel, but calls a Python function that was not saved, so it"
+            f" fails in any other process. {nodes}"
+        )
+        yield PYTHON(
+            path, message, "Replace tf.py_function or tf.numpy_function with TensorFlow ops."
+        )
     if group.is_needed:
         yield from _newer_attrs(group, judge, path, nodes)
         yield from _pin(group, judge, path, nodes)
@@ -211,9 +229,10 @@ def _newer_attrs(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[
         release = later_release_with(
             judge.build, lambda build: set(newer) <= set(build.op(op).attr_types)
         )
-        is_ignored = judge.build.release >= _FIRST_TO_IGNORE_NEW_ATTRS
+        is_ignored = judge.build.release >= FIRST_TO_IGNORE_NEW_ATTRS
+        risk = "; it is only a label" if set(newer) <= IDLE_ATTRS else ", which may change results"
         effect = (
-            "ignores it, which may change results"
+            f"ignores it{risk}"
             if is_ignored
             else "refuses it unless the loader strips it as a default"
         )

@@ -90,11 +90,18 @@ class Build:
         return release_of(self.version)
 
     @property
+    def is_cpu_only(self) -> bool:
+        """Such a wheel still registers a few plumbing kernels for the GPU, though none that
+        compute."""
+        return self.source.get("cuda") is False and not self.op("MatMul").kernels_on("GPU")
+
+    @property
     def accelerator(self) -> str:
         """The device type that a user of this build most likely cares about."""
         placeable = [device for device in self.main_devices if not device.endswith("_JIT")]
         plug_ins = [device for device in placeable if device not in ("CPU", "GPU")]
-        return next(iter(plug_ins or placeable[::-1] or self.devices), "GPU")
+        stock = placeable[:1] if self.is_cpu_only else placeable[::-1]
+        return next(iter(plug_ins or stock or self.devices), "GPU")
 
     def op(self, name: str) -> Op:
         """The op by that name. One that the build lacks has no definition and no kernels."""

@@ -39,6 +39,10 @@ def manifests() -> list[dict[str, Any]]:
 @cache
 def bundled(name: str) -> Build:
     if name not in names():
+        if (release := ".".join(map(str, release_of(name)))) in names() and name[-1].isdigit():
+            raise InputError(
+                f'Bundled builds are named by minor release. Did you mean "{release}"?'
+            )
         raise InputError(
             f'There is no build or file "{name}". `tfdash builds` lists the bundled ones.'
         )

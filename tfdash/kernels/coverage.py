@@ -74,4 +74,6 @@ def caveats(build: Build) -> list[str]:
         )
     elif missing := [device for device in XLA_BACKENDS if not build.has_captured(device)]:
         notes.append(f"{' and '.join(missing)}: not captured in this build.")
+    if build.is_cpu_only:
+        notes.append("This is a CPU-only build: its GPU kernels are plumbing, and it uses no GPU.")
     return notes

@@ -32,11 +32,13 @@ def dtype_name(dtype: int) -> str:
 
 @cache
 def _numbers() -> dict[str, int]:
-    return {
+    short = {"fp16": "half", "fp32": "float", "fp64": "double", "bf16": "bfloat16"}
+    numbers = {
         spelling: number
         for number, name in _enum_names().items()
         for spelling in (name.lower(), name.lower().removeprefix("dt_"), dtype_name(number))
     }
+    return numbers | {spelling: numbers[name] for spelling, name in short.items()}
 
 
 def parse_dtype(text: str) -> int:

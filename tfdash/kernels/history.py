@@ -54,6 +54,8 @@ class History:
 
     def since(self, device: str, dtype: int | None) -> str:
         """`since 2.9`, `1.15 or earlier`, `2.3 to 2.8`, `never`; runs are joined by commas."""
+        if device not in (*DEVICES, *PLUMBING_DEVICES):
+            return "in no release"
         known = [(b.name, self.support(b, device, dtype)) for b in self.releases]
         known = [(name, support) for name, support in known if support != UNKNOWN]
         if not known:

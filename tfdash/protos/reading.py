@@ -218,7 +218,13 @@ def _best_binary(
     if least is None or (least > Doubt(False, _MOST_UNKNOWN) and not only):
         _refuse_if_misread(data, types)
     if least is None:
-        (parse_delimited if only == "delimited" else parse_binary)(data, types[0])
+        try:
+            (parse_delimited if only == "delimited" else parse_binary)(data, types[0])
+        except Unparsable as error:
+            lead = "this is no message that tfdash reads. For one, it is " * (
+                len(types) > 1 and not only
+            )
+            raise Unparsable(f"{lead}{error}") from None
         raise Unparsable(
             f"this {form} data is not clearly a {listed(types, 'or')}. If you know, give --type."
         )

@@ -134,6 +134,17 @@ def _python_text(text: str) -> str | None:
     return found and _blank(text[: found.start(2)]) + found[2] + " "
 
 
+def _python_assignment(text: str) -> None:
+    for found in re.finditer(
+        r"\.(\w++) ?= ?(?:True|False|[\d.]++\s|[\"'][\d,]*+[\"'])", without_comments(text) + "\n"
+    ):
+        if found[1] in _field_names():
+            cause = (
+                "this is Python code, which tfdash does not run. Paste what print(config) gives."
+            )
+            raise Unparsable(cause, *position(text, found.start()))
+
+
 def _literal(decode: Callable[[str], bytes | None]) -> Callable[[str], bytes | None]:
     def unwrap(text: str) -> bytes | None:
         return decode(without_comments(text))
@@ -149,6 +160,7 @@ STRUCTURED = (
     Wrapping("log", "text", _kernel_log),
     Wrapping("log", "text", _labelled_text),
     Wrapping("python", "text", _python_text),
+    Wrapping("python", "text", _python_assignment),
 )
 
 # These overlap (all hex is also base64), so they compete on how cleanly their bytes parse.

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from tfdash import samples
 from tfdash.configs.checks import Target
 from tfdash.configs.help import help_for
-from tfdash.configs.nesting import comparable
+from tfdash.configs.nesting import comparable, short_path
 from tfdash.findings import Edit, Finding, InputError, counted
 from tfdash.kernels import catalog
 from tfdash.protos.diff import diff, edits_between
@@ -33,12 +34,12 @@ def history_buttons(space: Workspace, file: OpenFile) -> None:
         disabled=file.document.is_untouched,
         help="Back to the file as it was opened.",
     )
-    button(
-        "Close",
-        partial(space.close, file.opened.name),
-        key="close",
-        help="Close this file, with its changes.",
-    )
+    close = partial(space.close, file.opened.name)
+    if file.document.is_untouched:
+        button("Close", close, key="close")
+    else:
+        with st.popover("Close"):
+            button("Discard my changes and close", close, key="discard")
 
 
 def toolbar(space: Workspace, family: str, title: str) -> OpenFile:
@@ -52,11 +53,17 @@ def toolbar(space: Workspace, family: str, title: str) -> OpenFile:
             file.opened.name,
             space.choose,
             options=names,
+            format_func=lambda name: f"{name} (sample)" if name in samples.names() else name,
             width=250,
             label_visibility="collapsed",
         )
         history_buttons(space, file)
-        export_button("export", file.opened.name, lambda: file.document)
+        pending = (
+            "The text that you typed has an error, so it is not in this export."
+            if file.draft
+            else ""
+        )
+        export_button("export", file.opened.name, lambda: file.document, warning=pending)
     return file
 
 
@@ -98,36 +105,32 @@ def verdict(findings: Sequence[Finding], rows: Sequence[FieldRow], what: str) ->
     prose.answer(f"{text[tone]} {fields} set.", tone)
 
 
-def text_editor(space: Workspace, file: OpenFile) -> None:
-    document = file.document
-    _, text, problem = (
-        space.draft
-        if space.draft and space.draft[0] is document
-        else (None, to_text(document.message), "")
-    )
+def text_editor(file: OpenFile) -> None:
+    text, problem = file.draft or (to_text(file.document.message), "")
     about = "Edit here too. It applies when you leave the box or press Ctrl+Enter."
     height = min(max(text.count("\n") + 2, 6), 22) * 19 + 50
     synced(
         st.text_area,
-        f"As text ({document.type})",
+        f"As text ({file.document.type})",
         "text_editor",
         text,
-        partial(_take_text, space, file),
+        partial(_take_text, file),
         help=about,
         height=height,
         placeholder="(empty)",
     )
     if problem:
         prose.notice("error", f"Not applied. {problem}")
+        button("Discard this text", partial(setattr, file, "draft", None))
 
 
-def _take_text(space: Workspace, file: OpenFile, text: str) -> None:
-    document, space.draft = file.document, None
+def _take_text(file: OpenFile, text: str) -> None:
+    document, file.draft = file.document, None
     try:
         typed = read(text.encode(errors="replace"), "text", [document.type], "text").message
         file.change(document.edited(edits_between(document.message, typed)))
     except InputError as error:
-        space.draft = (document, text, str(error))
+        file.draft = (text, str(error))
 
 
 def changes_table(file: OpenFile) -> None:
@@ -141,7 +144,7 @@ def changes_table(file: OpenFile) -> None:
         prose.heading("Changes against the opened file")
         rows = (
             [
-                change.path.rpartition("session_config.")[2],
+                short_path(change.path),
                 change.left or "unset",
                 change.right or "unset",
             ]

@@ -32,16 +32,22 @@ def export_button(
     name: str,
     document: Callable[[], Document] | None = None,
     table: Callable[[], tuple[Sequence[str], Rows]] | None = None,
+    warning: str = "",
 ) -> None:
-    """Both are called only once the button is clicked."""
+    """`document` and `table` are called only once the button is clicked."""
     if st.button("Export", key=key, type="primary", icon=":material/download:"):
-        _dialog(name, document and document(), table)
+        _dialog(name, document and document(), table, warning)
 
 
 @st.dialog("Export", width="large")
 def _dialog(
-    name: str, document: Document | None, table: Callable[[], tuple[Sequence[str], Rows]] | None
+    name: str,
+    document: Document | None,
+    table: Callable[[], tuple[Sequence[str], Rows]] | None,
+    warning: str,
 ) -> None:
+    if warning:
+        prose.notice("warning", warning)
     titles = list(_TABLE_FORMS) if table else []
     lost: list[str] = []
     if document:

@@ -1,7 +1,6 @@
 """Choices that live in the URL, and the build picker."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,6 +8,7 @@ import streamlit as st
 from tfdash.kernels import catalog
 from tfdash.kernels.dtypes import dtype_name
 from tfdash.ui.controls import synced
+from tfdash.ui.open_file import OpenFile
 from tfdash.ui.workspace import Workspace
 
 _NO_BASE = "nothing"
@@ -47,12 +47,16 @@ def tabs(key: str, titles: Sequence[str]) -> tuple[str, Any]:
     return next((title, tab) for title, tab in zip(titles, made, strict=True) if tab.open)
 
 
-def build_names(space: Workspace) -> list[str]:
-    bundled = [
+def _bundled_names() -> list[str]:
+    """The releases, newest first, and then the others."""
+    return [
         *reversed(catalog.releases()),
-        *(name for name in catalog.names() if name not in catalog.releases()),
+        *(n for n in catalog.names() if n not in catalog.releases()),
     ]
-    return [*space.names("kernels"), *bundled]
+
+
+def build_names(space: Workspace) -> list[str]:
+    return [*space.names("kernels"), *_bundled_names()]
 
 
 def build_picker(space: Workspace) -> None:
@@ -66,8 +70,8 @@ def build_picker(space: Workspace) -> None:
         options=build_names(space),
         width=230,
     )
-    if name in space.files:
-        base_picker(space)
+    if file := space.files.get(name):
+        base_picker(file, "base")
     if name in catalog.names() and name != catalog.newest():
         if st.query_params.get("build") != name:
             st.query_params["build"] = name
@@ -75,23 +79,21 @@ def build_picker(space: Workspace) -> None:
         del st.query_params["build"]
 
 
-def base_picker(space: Workspace) -> None:
+def base_picker(file: OpenFile, key: str) -> None:
+    def lay_over(name: str) -> None:
+        file.base = None if name == _NO_BASE else name
+
     about = "An opened list gains this build's ops and its CPU and DEFAULT kernels."
-    choices = [_NO_BASE, *(name for name in build_names(space) if name in catalog.names())]
     synced(
         st.selectbox,
         "Laid over",
-        "base_picker",
-        space.base or _NO_BASE,
-        partial(_set_base, space),
-        options=choices,
+        key,
+        file.base or _NO_BASE,
+        lay_over,
+        options=[_NO_BASE, *_bundled_names()],
         help=about,
         width=150,
     )
-
-
-def _set_base(space: Workspace, name: str) -> None:
-    space.base = None if name == _NO_BASE else name
 
 
 def title_row(title: str) -> Any:

@@ -69,6 +69,7 @@ def show() -> None:
     with st.container(key="notices"):
         for severity, text in notices:
             prose.notice(severity, text)
+    with st.container(key="question"):
         opener.ask(space)
     try:
         page.run()

@@ -32,14 +32,15 @@ def words(text: str) -> str:
     return f'<td class="words">{safe(text)}</td>'
 
 
-def grid(header: Sequence[str], rows: Mapping[str, Iterable[str]]) -> None:
+def grid(header: Sequence[str], rows: Mapping[str, Iterable[str]], style: str = "grid") -> None:
     """`rows` holds `cell`s and `words` by row title."""
     top = "".join(f"<th>{safe(title)}</th>" for title in ("", *header))
     body = "".join(
         f"<tr><th>{safe(title)}</th>{''.join(cells)}</tr>" for title, cells in rows.items()
     )
     st.html(
-        f'<div class="grid"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
+        "<div"
+        f' class="{style}"><table><thead><tr>{top}</tr></thead><tbody>{body}</tbody></table></div>'
     )
 
 

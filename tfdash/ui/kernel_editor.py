@@ -45,7 +45,6 @@ def edit_kernels(space: Workspace, op: str | None) -> None:
         edited = as_list.edited(kernel_edits(len(rows), before, after))
         Build.of_list(edited.name, edited.message)  # refuses a list past the limits
         if not file and space.chosen["kernels"] == build.name:
-            space.base = None
             space.add(OpenFile(document, replace(build, name=document.name)))
         target = file or space.files[space.chosen["kernels"]]
         target.change(target.opened.holding(edited.message))

@@ -40,6 +40,7 @@ def show_op(build: Build, op: Op) -> None:
 
 
 def show_history(op_name: str) -> None:
+    prose.aside("The Linux CUDA wheel of each release, whichever build is chosen above.")
     with st.spinner("Reading the catalog"):
         history = History.of(op_name)
         dtypes = {grids.dtype_label(dtype): dtype for dtype in history.dtypes}
@@ -57,7 +58,7 @@ def show_history(op_name: str) -> None:
         ]
         for device in DEVICES
     }
-    grids.grid(["", *(build.name for build in history.releases)], rows)
+    grids.grid(["", *(build.name for build in history.releases)], rows, "grid tight")
     prose.aside(LEGEND.replace("host:", "h:"))
     since, events = st.columns([3, 2], gap="medium")
     with since:

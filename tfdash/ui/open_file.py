@@ -14,6 +14,9 @@ class OpenFile:
 
     opened: Document
     origin: Build | None = None
+    base: str | None = None  # the bundled build that a KernelList is laid over
+    # Typed text that does not parse yet, and why. It stays until it is mended or discarded.
+    draft: tuple[str, str] | None = None
     steps: list[Document] = field(default_factory=list)
     _builds: dict[tuple[Document, Build | None], Build] = field(default_factory=dict)
 

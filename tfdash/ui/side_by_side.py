@@ -3,7 +3,7 @@
 from functools import partial
 
 from tfdash.configs.merging import merge
-from tfdash.configs.nesting import comparable
+from tfdash.configs.nesting import comparable, short_path
 from tfdash.protos.diff import side_by_side
 from tfdash.ui import grids, prose
 from tfdash.ui.controls import menu
@@ -26,7 +26,7 @@ def show_side_by_side(space: Workspace, file: OpenFile) -> None:
         return
     documents = [file.document, *(other.document for other in others.values())]
     rows = [
-        ["≠" if len(set(values)) > 1 else "", path.rpartition("session_config.")[2], *values]
+        ["≠" if len(set(values)) > 1 else "", short_path(path), *values]
         for path, values in side_by_side(comparable(documents)).items()
     ]
     # The spaces keep a file that is named "field" apart from that column.

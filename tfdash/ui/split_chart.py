@@ -46,7 +46,9 @@ def show_layout(layout: Layout) -> None:
             {"color": BLUE, "line": {"color": "white", "width": 1.5}},
             textfont={"color": "white"},
         ),
-        _trace("left", left, {"color": "rgba(128,128,128,.12)", **outline}),
+        _trace(
+            "left", left, {"color": "rgba(128,128,128,.12)", **outline}, textfont={"color": GREY}
+        ),
         _trace(
             "past the card's memory",
             over,

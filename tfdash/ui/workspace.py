@@ -30,15 +30,12 @@ class Workspace:
         self.files: dict[str, OpenFile] = {}
         # The name of what each family of pages shows. For kernels it may be a bundled build's.
         self.chosen = {"kernels": catalog.newest()}
-        self.base: str | None = None
         self.target = catalog.newest()
         self.described_cards: list[Card] | None = None
         self.assumed_cards: list[Card] = []
         self.highest_priority = HIGHEST_PRIORITY
         self.model: Model | None = None
         self.error: opening.PastedError | None = None
-        # Text that does not parse yet, with the document that it was typed over and why it fails.
-        self.draft: tuple[Document, str, str] | None = None
         self.questions: list[AmbiguousInput] = []
         self.notices: list[tuple[str, str]] = []
         self.next_page: str | None = None
@@ -75,14 +72,11 @@ class Workspace:
             self.assumed_cards = assumed_cards(session_of(file.document.message))
 
     def build(self, name: str | None = None) -> Build:
-        """The chosen build, or another.
-
-        The base lies under opened files, not under bundled builds.
-        """
+        """The chosen build, or another by name."""
         file = self.files.get(name := name or self.chosen["kernels"])
         if not file:
             return catalog.bundled(name)
-        return file.build(catalog.bundled(self.base) if self.base else None)
+        return file.build(catalog.bundled(file.base) if file.base else None)
 
     def take(self, opened: "opening.Opened | AmbiguousInput") -> None:
         """Keep what was opened, and note the page that shows it."""

@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from tfdash.configs.nesting import as_type, left_out
+from tfdash.configs.nesting import as_type, left_out, short_path
 from tfdash.findings import listed
 from tfdash.protos.schema import Message, type_of
 from tfdash.protos.unknown import unknown_fields
@@ -21,7 +21,7 @@ def payload(message: Message) -> tuple[Message, list[str]]:
     """The RunOptions or ConfigProto that a program takes, and what is lost in getting it."""
     if type_of(message) == "RunOptions":
         return message, []
-    paths = [path.rpartition("legacy_config.")[2] for path in left_out(message, "ConfigProto")]
+    paths = [short_path(path) for path in left_out(message, "ConfigProto")]
     losses = [f"Only TF Serving takes {listed(paths, most=30)}."] if paths else []
     return as_type(message, "ConfigProto"), losses
 

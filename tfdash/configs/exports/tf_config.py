@@ -82,8 +82,8 @@ def _devices(config: Message, losses: list[str]) -> Iterator[str]:
                 for entry in entries:
                     entry.ClearField("priority")
             losses.append(
-                f"The card order {order}, which tf.config ignores. Set CUDA_VISIBLE_DEVICES={order}"
-                " instead."
+                f"The card order {order}, which tf.config ignores. Each card keeps its settings, "
+                "but devices are numbered from the lowest card. Slice every card to keep the order."
             )
     for index, entry in enumerate(entries):
         if entry.memory_limit_mb:  # an empty list would hide the card

@@ -14,9 +14,7 @@ _EARLIER = "2.15"  # the last release with Keras 2, and the one that most people
 def show(space: Workspace) -> None:
     chosen = space.chosen["kernels"]
     defaults = (_EARLIER, chosen) if chosen == catalog.newest() else (chosen, catalog.newest())
-    with filters.title_row("Compare"):
-        if space.names("kernels"):
-            filters.base_picker(space)
+    filters.title_row("Compare")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         left, right = (
             _side(space, key, default)
@@ -26,9 +24,10 @@ def show(space: Workspace) -> None:
 
 
 def _side(space: Workspace, key: str, default: str) -> Side:
-    build = space.build(
-        filters.one_of(f"{key.title()} build", key, filters.build_names(space), default)
-    )
+    name = filters.one_of(f"{key.title()} build", key, filters.build_names(space), default)
+    if file := space.files.get(name):
+        filters.base_picker(file, f"{key}_base")
+    build = space.build(name)
     return Side(
         build,
         filters.one_of(

@@ -34,7 +34,10 @@ def show(space: Workspace) -> None:
         for device in devices
         if not device.endswith("_JIT")
     ]
-    prose.answer(f"In {build.name}, {listed(placeable) or 'no device has a kernel of its own'}.")
+    prose.answer(
+        f"In {build.name}, {listed(placeable) or 'no device has a kernel of its own'}, DEFAULT"
+        " kernels included."
+    )
     if not devices:
         return
     _device_chart(build, devices)

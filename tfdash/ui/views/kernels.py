@@ -119,7 +119,8 @@ def _checks(space: Workspace) -> None:
     with st.spinner("Checking every kernel"):
         # Only the list's own kernels are checked, not those of its base.
         found = _lint(
-            file.build() if file else space.build(), catalog.bundled(space.base or catalog.newest())
+            file.build() if file else space.build(),
+            catalog.bundled((file and file.base) or catalog.newest()),
         )
     errors, warnings = (
         sum(finding.severity == severity for finding in found) for severity in ("error", "warning")

@@ -26,7 +26,7 @@ def show(space: Workspace) -> None:
         build = space.build()
         devices = list(
             dict.fromkeys(
-                ["CPU", build.accelerator, *build.main_devices]
+                ["CPU", *build.main_devices]
                 if not build.is_partial
                 else build.main_devices or ["GPU"]
             )

@@ -56,7 +56,7 @@ def show(space: Workspace) -> None:
         with editor:
             edit_fields(_found(rows, search) if search else _section(rows), apply, "session")
         with result:
-            config_parts.text_editor(space, file)
+            config_parts.text_editor(file)
             prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.changes_table(file)
 

@@ -88,7 +88,7 @@ def show(space: Workspace) -> None:
                 "devices",
             )
         else:
-            config_parts.text_editor(space, file)
+            config_parts.text_editor(file)
             config_parts.changes_table(file)
 
 
