@@ -109,3 +109,24 @@ def later_release_with(build: Build, has: Callable[[Build], bool]) -> str | None
     if not later or not has(catalog.bundled(later[-1])):
         return None
     return next(name for name in later if has(catalog.bundled(name)))
+
+
+def where_to_get(op_name: str) -> str:
+    releases = releases_with(lambda build: build.attr_names(op_name) is not None)
+    if not releases:
+        return (
+            "No bundled release has it, so it comes from an add-on library, such as"
+            " tensorflow-text, or is a custom op. Import or link that library before loading the"
+            " model; another dtype or device cannot help."
+        )
+    if releases[-1] != catalog.newest():
+        return (
+            f"TensorFlow has it from {releases[0]} to {releases[-1]}. Use one of those, or export"
+            " the model again."
+        )
+    if releases[0] == catalog.releases()[0]:
+        return (
+            f"Every release since {releases[0]} has it, so this binary is slimmed or older. Use a"
+            " full build."
+        )
+    return f"TensorFlow {releases[0]} is the first release that has it."

@@ -55,70 +55,8 @@ def _stock_has_it(failure: Failure, op: Op) -> bool:
 
 
 def diagnose_miss(failure: Failure, build: Build) -> Iterator[Finding]:
-    (op, source), stock = failing_op(failure, build), build.op(failure.op or "")
-    device, attrs = failure.device or "CPU", failure.attrs
-    shown = describe_attrs(deciding_attrs(stock, attrs)) if attrs else ""
-    miss = f"{op.name} has no {device} kernel{f' for {shown}' if shown else ''}"
-    is_readable = not find_kernel(op, attrs, device).error  # else attrs were cut from the paste
-    fixes = " ".join(nearest_fixes(op, attrs, device)) if is_readable else ""
-    cause = why_no_kernel(op, attrs, device) if is_readable and op.kernels else f"{miss}."
-    absent = [
-        d
-        for d in devices_with_kernel(op, attrs, {k.device for k in op.kernels})
-        if not d.endswith("_JIT")
-    ]
-    if _stock_has_it(failure, stock):
-        why, fix = _why_builds_differ(failure, op, device)
-        fixes = fixes if source != build.name else ""
-        yield BUILD_LACKS(
-            failure.node,
-            f"{miss} in your build, but has one in TensorFlow {build.name}. {why}",
-            f"{fix} {fixes}".strip(),
-        )
-    elif device.endswith("_JIT"):
-        if op.name in ("_Arg", "_Retval"):
-            miss = (
-                "A function with jit_compile=True cannot take or return"
-                f" {attrs.get('T', 'this dtype')}"
-            )
-            fixes = ""
-        yield NO_XLA_KERNEL(
-            failure.node,
-            f"{miss}, so XLA cannot compile the function.",
-            fixes or "Move it out of the jit_compile function, or turn jit_compile off.",
-        )
-    elif failure.present and absent and not set(absent) & set(failure.present):
-        yield OTHER_DEVICE(
-            failure.node,
-            f"{cause} It has one on {listed(absent)}, and this process has only"
-            f" {listed(failure.present)}.",
-            " ".join(
-                [
-                    *attr_fixes(op, attrs, device),
-                    (
-                        f"Run it on a {absent[0]} machine, or export the model again with"
-                        " none visible."
-                    ),
-                ]
-            ),
-        )
-    elif not op.kernels and (source != build.name or stock.definition):
-        in_graph = op.name in REWRITTEN_OPS
-        fix = (
-            "Call it inside a tf.function, which rewrites it, or use tf.add_n."
-            if in_graph
-            else (
-                "It needs a build or plug-in that has one, such as a TPU's; another dtype cannot"
-                " help."
-            )
-        )
-        yield NO_KERNEL(failure.node, f"{op.name} has no kernel at all, on any device.", fix)
-    else:
-        yield NO_KERNEL(
-            failure.node,
-            cause,
-            fixes or "Use another op, or paste the whole error for a closer fix.",
-        )
+    op, source = failing_op(failure, build)
+    yield _cause(failure, op, build)
     if failure.listed and not failure.listed.is_whole:
         yield LIST_CUT(
             "",
@@ -132,6 +70,41 @@ def diagnose_miss(failure: Failure, build: Build) -> Iterator[Finding]:
             f"The pasted list has kernels for {listed(extra)}, which {build.name} lacks: a plug-in"
             " or another build.",
         )
+
+
+def _cause(failure: Failure, op: Op, build: Build) -> Finding:
+    device, attrs, node = failure.device or "CPU", failure.attrs, failure.node
+    stock = build.op(op.name)
+    shown = describe_attrs(deciding_attrs(stock, attrs)) if attrs else ""
+    miss = f"{op.name} has no {device} kernel{f' for {shown}' if shown else ''}"
+    is_readable = not find_kernel(op, attrs, device).error  # else attrs were cut from the paste
+    fixes = " ".join(nearest_fixes(op, attrs, device)) if is_readable else ""
+    if _stock_has_it(failure, stock):
+        why, fix = _why_builds_differ(failure, op, device)
+        message = f"{miss} in your build, but has one in TensorFlow {build.name}. {why}"
+        return BUILD_LACKS(node, message, fix if op is stock else f"{fix} {fixes}".strip())
+    if device.endswith("_JIT"):
+        if op.name in ("_Arg", "_Retval"):
+            miss, fixes = f"It takes or returns {attrs.get('T', 'a dtype that XLA lacks')}", ""
+        fix = fixes or "Move it out of the jit_compile function, or turn jit_compile off."
+        return NO_XLA_KERNEL(node, f"XLA cannot compile the function. {miss}.", fix)
+    if not op.kernels and (failure.listed or stock.definition):
+        fix = "It needs a build or plug-in that has one; another dtype cannot help."
+        if op.name in REWRITTEN_OPS:
+            fix = "Call it inside a tf.function, which rewrites it, or use tf.add_n."
+        return NO_KERNEL(node, f"{op.name} has no kernel at all, on any device.", fix)
+    cause = why_no_kernel(op, attrs, device) if is_readable and op.kernels else f"{miss}."
+    placeable = {kernel.device for kernel in op.kernels if not kernel.device.endswith("_JIT")}
+    having = devices_with_kernel(op, attrs, placeable)
+    if failure.present and having and not set(having) & set(failure.present):
+        where = f"It has one on {listed(having)}; this process has only {listed(failure.present)}."
+        move = f"Run it on a {having[0]} machine, or export the model again with none visible."
+        return OTHER_DEVICE(
+            node, f"{cause} {where}", " ".join([*attr_fixes(op, attrs, device), move])
+        )
+    return NO_KERNEL(
+        node, cause, fixes or "Use another op, or paste the whole error for a closer fix."
+    )
 
 
 def _why_builds_differ(failure: Failure, op: Op, device: str) -> tuple[str, str]:

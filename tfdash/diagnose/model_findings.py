@@ -3,17 +3,12 @@
 from collections.abc import Iterator
 
 from tfdash.diagnose.causes import (
-    attr_fixes,
-    devices_with_kernel,
     later_release_with,
-    nearest_fixes,
-    releases_with,
-    why_no_kernel,
 )
 from tfdash.diagnose.groups import Group
 from tfdash.diagnose.judging import BROKEN, FIRST_TO_IGNORE_NEW_ATTRS, IDLE_ATTRS, Judge
+from tfdash.diagnose.model_causes import cause_and_fix, upgrade_hint
 from tfdash.findings import Finding, Rule, counted, listed
-from tfdash.kernels import catalog
 from tfdash.kernels.lookup import find_kernel
 
 UNKNOWN_OP = Rule("model-unknown-op", "error", "The build has no such op.")
@@ -145,84 +140,6 @@ def _of_group(group: Group, judge: Judge) -> Iterator[Finding]:
         yield from _pin(group, judge, path, nodes)
 
 
-def cause_and_fix(group: Group, judge: Judge) -> tuple[str, str]:
-    """Both empty where nothing is wrong."""
-    support, detail = group.judgement.support, group.judgement.detail
-    op, attrs, build = judge.op(group.sample.op), dict(group.sample.attrs), judge.build
-    if support == "unknown op":
-        return f"{op.name} is not an op of {build.name}.", where_to_get(op.name)
-    if support == "refused" and op.definition and not detail:
-        why = op.definition.deprecation.explanation.rstrip(".")
-        return (
-            f"{op.name} is retired for a graph of this version.",
-            f"{why}. Export the model again.",
-        )
-    if support == "refused":
-        allowed = listed((op.attr(detail, value) for value in op.allowed[detail]), "or", 12)
-        release = later_release_with(
-            build,
-            lambda b: (
-                Judge(judge.graph, b, "CPU").judge(op.name, group.sample.attrs, False).support
-                not in ("refused", "unknown op")
-            ),
-        )
-        return (
-            f"{op.name} does not take {detail}={attrs[detail]} in {build.name}.",
-            f"Use {allowed}.{_upgrade(release)}",
-        )
-    if support in ("host only", "unknown"):
-        return (f"Not known: {detail}." if detail else "Every tensor stays in CPU memory."), ""
-    if support not in (*BROKEN, "falls back to CPU"):
-        return "", ""
-    device = judge.compiler if support == "no XLA kernel" else judge.device
-    cause = why_no_kernel(op, attrs, device)
-    if group.uses[0].is_argument:
-        cause = f"A compiled function cannot take or return {attrs['T']}."
-    fixes = list((nearest_fixes if support in BROKEN else attr_fixes)(op, attrs, device))
-    if support == "no kernel" and device != "CPU":
-        cause += " The CPU has none either."
-        fixes = fixes or list(nearest_fixes(op, attrs, "CPU"))
-    elif support == "no kernel" and devices_with_kernel(op, attrs, ["GPU"]):
-        fixes.append(
-            "Serve it there, or export the model again with no GPU visible"
-            " (CUDA_VISIBLE_DEVICES=-1)."
-        )
-    # Another release's CUDA kernels say nothing about a plug-in's.
-    is_stock = build.name in catalog.releases() or device == "CPU"
-    release = (
-        later_release_with(build, lambda b: find_kernel(b.op(op.name), attrs, device).found)
-        if is_stock
-        else None
-    )
-    fix = (" ".join(fixes) + _upgrade(release)).strip()
-    return cause, fix or ("" if support == "falls back to CPU" else "Replace the op in the model.")
-
-
-def _upgrade(release: str | None) -> str:
-    return f" TensorFlow {release} is the first release that has it." if release else ""
-
-
-def where_to_get(op_name: str) -> str:
-    releases = releases_with(lambda build: build.attr_names(op_name) is not None)
-    if not releases:
-        return (
-            "No bundled release has it, so it comes from an add-on library, such as"
-            " tensorflow-text, or is a custom op. Import or link that library before loading the"
-            " model; another dtype or device cannot help."
-        )
-    if releases[-1] != catalog.newest():
-        return (
-            f"TensorFlow has it from {releases[0]} to {releases[-1]}. Use one of those, or export"
-            " the model again."
-        )
-    if releases[0] == catalog.releases()[0]:
-        return (
-            f"Every release since {releases[0]} has it, so this binary is slimmed or older. Use a"
-            " full build."
-        )
-    return f"TensorFlow {releases[0]} is the first release that has it."
-
-
 def _newer_attrs(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[Finding]:
     op, newer = group.sample.op, group.judgement.newer_attrs
     if newer:
@@ -238,7 +155,9 @@ def _newer_attrs(group: Group, judge: Judge, path: str, nodes: str) -> Iterator[
         )
         message = f"{op} has no attr {listed(newer)} in {judge.build.name}, which {effect}. {nodes}"
         yield NEWER_ATTR(
-            path, message, f"Export the model with the release that serves it.{_upgrade(release)}"
+            path,
+            message,
+            f"Export the model with the release that serves it.{upgrade_hint(release)}",
         )
 
 

@@ -3,8 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from tfdash.diagnose.anchors import Failure
-from tfdash.diagnose.causes import releases_with
-from tfdash.diagnose.model_findings import where_to_get
+from tfdash.diagnose.causes import releases_with, where_to_get
 from tfdash.diagnose.split_errors import SPLIT_ERRORS
 from tfdash.findings import Finding, Rule
 from tfdash.kernels.attrs import OTHER, describe_attrs

@@ -2,18 +2,17 @@
 
 import json
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import NamedTuple
 
 from google.protobuf.message import DecodeError
 
 from tfdash import limits
 from tfdash.findings import InputError, listed
+from tfdash.protos.binary import Reading, best_binary, exact_binary
 from tfdash.protos.document import Document
 from tfdash.protos.links import find_link_code, unpack_link_code
-from tfdash.protos.parsers import Unparsable, parse_binary, parse_delimited, parse_json, parse_text
-from tfdash.protos.ranking import CLEAN, Doubt, doubt
+from tfdash.protos.parsers import Unparsable, parse_json, parse_text
 from tfdash.protos.schema import (
     KERNEL_TYPES,
     TYPES,
@@ -28,9 +27,6 @@ from tfdash.protos.writing import one_line
 
 INPUT_FORMS = ("binary", "delimited", *dict.fromkeys(w.form for w in STRUCTURED + LITERALS))
 
-# With no type given, a reading that is mostly unknown fields is some other message.
-_MOST_UNKNOWN = 0.5
-
 
 class AmbiguousInput(InputError):
     """The input is equally good as each of `readings`."""
@@ -43,12 +39,6 @@ class AmbiguousInput(InputError):
         ]
         heading = f"{name}: valid in {len(readings)} ways. Say which with {flag}:"
         super().__init__("\n".join([heading, *lines]))
-
-
-class _Reading(NamedTuple):
-    form: str
-    messages: list[Message]
-    doubt: Doubt = CLEAN
 
 
 def decode(data: bytes) -> str | None:
@@ -111,32 +101,32 @@ def read_link(code: str, name: str = "link", types: Sequence[str] = TYPES) -> Do
 
 def _readings(
     data: bytes, text: str | None, types: Sequence[str], form: str | None
-) -> list[_Reading]:
+) -> list[Reading]:
     """The readings that are best, and equally good."""
     if form in ("binary", "delimited") or text is None:
-        if not form and not _exact_binary(data, types) and (cause := not_unicode(data)):
+        if not form and not exact_binary(data, types) and (cause := not_unicode(data)):
             raise Unparsable(cause)
-        return _best_binary([("binary", data)], types, form)
+        return best_binary([("binary", data)], types, form)
     try:
         return _text_readings(undecorated(text), types, form)
     except Unparsable:
         # A short binary message can happen to be printable.
-        if not form and (exact := _exact_binary(data, types)):
+        if not form and (exact := exact_binary(data, types)):
             return exact
         if not form and not text.isascii() and b"\0" in data:  # binary that passed for UTF-16
             with suppress(Unparsable):
-                return _best_binary([("binary", data)], types, form)
+                return best_binary([("binary", data)], types, form)
         raise
 
 
-def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_Reading]:
+def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[Reading]:
     for wrapping in STRUCTURED:
         if form in (None, wrapping.form) and isinstance(body := wrapping.unwrap(text), str):
             parse = parse_text if wrapping.syntax == "text" else parse_json
             readings, errors = [], []
             for name in _having_first_field(body, types) or types:
                 try:
-                    readings.append(_Reading(wrapping.form, [parse(body, name)]))
+                    readings.append(Reading(wrapping.form, [parse(body, name)]))
                 except Unparsable as error:
                     errors.append(error)
             if readings:
@@ -153,7 +143,7 @@ def _text_readings(text: str, types: Sequence[str], form: str | None) -> list[_R
                 errors.append(error)
     try:
         if bodies:
-            return _best_binary(bodies, types, form)
+            return best_binary(bodies, types, form)
     except Unparsable as error:
         errors.append(error)
     raise errors[0] if errors else _unrecognised(text, types, form)
@@ -172,84 +162,7 @@ def _unrecognised(text: str, types: Sequence[str], form: str | None) -> Unparsab
     return Unparsable(f"not a {listed(types, 'or')} in {forms}.", line, 1)
 
 
-def _binary_readings(form: str, data: bytes, types: Sequence[str]) -> Iterator[_Reading]:
-    for name in types:
-        if name not in KERNEL_TYPES and len(data) > limits.CONFIG_BYTES and len(types) > 1:
-            continue
-        with suppress(Unparsable, DecodeError):
-            message = parse_binary(data, name)
-            yield _Reading(form, [message], _doubt(message, types))
-        # A stream of KernelDefs is a KernelList too.
-        for part in ("KernelList", "KernelDef") if name == "KernelList" else (name,):
-            if form == "binary" and (part == name or part not in types):
-                with suppress(Unparsable, DecodeError):
-                    if messages := parse_delimited(data, part):
-                        worst = max(_doubt(message, types) for message in messages[:20])
-                        if part != name:
-                            messages = [message_class(name)(kernel=messages)]
-                        yield _Reading("delimited", messages, worst)
-
-
-def _doubt(message: Message, types: Sequence[str]) -> Doubt:
-    try:
-        return doubt(message)
-    except InputError:  # an undeclared adapter: refused by name if this reading wins
-        plausible = len(types) == 1 or b"type.googleapis.com/" in serialize(message)
-        return Doubt(not plausible, 0.0)
-
-
-def _exact_binary(data: bytes, types: Sequence[str]) -> list[_Reading]:
-    """Readings that protobuf would have written exactly so."""
-    readings = _binary_readings("binary", data, types)
-    return [
-        r for r in readings if r.doubt == CLEAN and data.endswith(serialize(r.messages[0]) or b"\0")
-    ]
-
-
-def _best_binary(
-    bodies: list[tuple[str, bytes]], types: Sequence[str], only: str | None
-) -> list[_Reading]:
-    readings = [r for form, data in bodies for r in _binary_readings(form, data, types)]
-    readings = [r for r in readings if only in (None, r.form)]
-    if len(types) > 1:
-        readings = [r for r in readings if r.doubt <= Doubt(False, _MOST_UNKNOWN)]
-    least = min((reading.doubt for reading in readings), default=None)
-    form, data = bodies[0]
-    if least is None or (least > Doubt(False, _MOST_UNKNOWN) and not only):
-        _refuse_if_misread(data, types)
-    if least is None:
-        try:
-            (parse_delimited if only == "delimited" else parse_binary)(data, types[0])
-        except Unparsable as error:
-            lead = "this is no message that tfdash reads. For one, it is " * (
-                len(types) > 1 and not only
-            )
-            raise Unparsable(f"{lead}{error}") from None
-        raise Unparsable(
-            f"this {form} data is not clearly a {listed(types, 'or')}. If you know, give --type."
-        )
-    distinct = {
-        (type_of(r.messages[0]), *map(serialize, r.messages)): r
-        for r in reversed(readings)
-        if r.doubt == least
-    }
-    return list(reversed(distinct.values()))
-
-
-def _refuse_if_misread(data: bytes, types: Sequence[str]) -> None:
-    """Name the cause where the bytes are clean as another type, or clean backwards."""
-    others = [name for name in TYPES if name not in types]
-    if clean := _exact_binary(data, others):
-        found = listed(dict.fromkeys(type_of(reading.messages[0]) for reading in clean), "or")
-        raise Unparsable(f"these bytes are a {found}, not a {listed(types, 'or')}.")
-    if 4 < len(data) < 200 and (clean := _exact_binary(data[::-1], types)):
-        raise Unparsable(
-            f"these bytes are in reverse order: backwards they are a "
-            f"{type_of(clean[0].messages[0])}. Reverse them: {data[::-1].hex()}"
-        )
-
-
-def _single(name: str, reading: _Reading) -> Message:
+def _single(name: str, reading: Reading) -> Message:
     first, count = reading.messages[0], len(reading.messages)
     if count > 1 and type_of(first) == "KernelDef":
         return message_class("KernelList")(kernel=reading.messages)

@@ -32,9 +32,7 @@ def edit_kernels(space: Workspace, op: str | None) -> None:
             " build, which keeps its ops.",
         )
         return
-    before = [cells(index, row) for index, row in enumerate(rows) if op in (None, row.op)][
-        :_MOST_ROWS
-    ]
+    before = [cells(index, row) for index, row in enumerate(rows) if op in (None, row.op)]
 
     def change(after: Sequence[Row]) -> None:
         as_list = (

@@ -6,8 +6,8 @@ import streamlit as st
 
 from tfdash.diagnose.graph import Model
 from tfdash.diagnose.judging import SUPPORTS
+from tfdash.diagnose.model_causes import cause_and_fix
 from tfdash.diagnose.model_check import CANNOT_KNOW, ModelReport, check_model
-from tfdash.diagnose.model_findings import cause_and_fix
 from tfdash.findings import counted
 from tfdash.ui import charts, filters, grids, prose
 from tfdash.ui.exporting import export_button
