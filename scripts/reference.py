@@ -62,8 +62,12 @@ def _api() -> Iterator[str]:
         "# Python API\n\nThese names of `tfdash`, with the attributes that are named here, are"
         " public and stay.\n"
     )
+    yield (
+        "tfdash imports beside TensorFlow, in either order. It needs protobuf 7, which TensorFlow "
+        "allows from 2.20; beside an older release, give tfdash an environment of its own.\n"
+    )
     yield f"```python\n{(ROOT / 'docs/example.py').read_text()}```\n"
-    for name in sorted(tfdash.__all__, key=str.istitle):
+    for name in sorted(tfdash.__all__, key=lambda name: name[0].isupper()):
         item = getattr(tfdash, name)
         heading = name
         if inspect.isfunction(item) or name in ("Card", "Edit", "Finding"):

@@ -5,8 +5,10 @@ The property tests and the fuzzer share these. A reader may raise InputError and
 
 import base64
 import io
+import json
 import zipfile
 import zlib
+from functools import cache
 from pathlib import Path
 
 from google.protobuf.descriptor_pb2 import FileDescriptorSet
@@ -18,17 +20,16 @@ from tfdash.configs.cards import parse_nvidia_smi
 from tfdash.configs.exports.forms import export, forms_for
 from tfdash.diagnose.explain import explain
 from tfdash.kernels import catalog
-from tfdash.kernels.build_file import read_build
+from tfdash.kernels.build_file import read_build, read_manifest
 from tfdash.kernels.checks import lint_kernels
 from tfdash.kernels.coverage import coverage
 from tfdash.kernels.selection import KernelFilter, select, select_list, table_rows
 from tfdash.kernels.support import support_grid
 from tfdash.protos.links import link_code
 from tfdash.protos.reading import read_link
-from tfdash.protos.schema import CONFIG_TYPES, message_class
+from tfdash.protos.schema import CONFIG_TYPES, message_class, serialize
 
 CASES = Path(__file__).with_name("cases")
-_SEPARATOR = b"\n--next member--\n"
 
 
 def wrappings(data):
@@ -61,7 +62,7 @@ def links(data):
 
 
 def builds(data):
-    """As a zip, or as its members, for the same reason."""
+    """As a zip, or as one of its members, for the same reason."""
     build = read_build(data if data.startswith(b"PK") else _zipped(data), "build")
     coverage(build)
     lint_kernels(build, tfdash.load_build())
@@ -71,30 +72,27 @@ def builds(data):
         assert op.signature
 
 
-def _zipped(members):
+def _zipped(data):
+    """A small build in which the member that the first byte picks is replaced by the rest."""
+    members = list(_small_build().items())
     with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, member in zip(
-            ["tfdash.json", "kernels.pb", "ops.pb", "schema.pb"],
-            members.split(_SEPARATOR),
-            strict=False,
-        ):
-            archive.writestr(name, member)
+        for number, (name, member) in enumerate(members):
+            archive.writestr(name, data[1:] if data and data[0] % 4 == number else member)
     return file.getvalue()
 
 
+@cache
 def _small_build():
-    build = tfdash.load_build()
-    with zipfile.ZipFile(catalog.path_of(build.name)) as archive:
-        manifest = archive.read("tfdash.json")
-    kernels = select_list(build, KernelFilter("DepthToSpace", device="GPU"))
+    build, schema = tfdash.load_build(), FileDescriptorSet()
+    types = build.schema_pool.FindFileByName("tensorflow/core/framework/types.proto")
+    types.CopyToProto(schema.file.add())
     ops = message_class("OpList")(op=[build.op("DepthToSpace").definition])
-    schema = FileDescriptorSet()
-    build.schema_pool.FindFileByName("tensorflow/core/framework/types.proto").CopyToProto(
-        schema.file.add()
-    )
-    return _SEPARATOR.join(
-        [manifest, *(part.SerializeToString() for part in (kernels, ops, schema))]
-    )
+    return {
+        "tfdash.json": json.dumps(read_manifest(catalog.path_of(build.name))).encode(),
+        "kernels.pb": serialize(select_list(build, KernelFilter("DepthToSpace", device="GPU"))),
+        "ops.pb": serialize(ops),
+        "schema.pb": serialize(schema),
+    }
 
 
 def _files(pattern):
@@ -120,7 +118,10 @@ def seeds(reader):
             b" 7.5\n"
         ],
         "links": lambda: [link_code(split.message).encode(), b"\0" + tfdash.write(split, "binary")],
-        "builds": lambda: [_small_build(), _zipped(_small_build())],
+        "builds": lambda: [
+            _zipped(b""),
+            *(bytes([n]) + member for n, member in enumerate(_small_build().values())),
+        ],
     }[reader.__name__]()
 
 
