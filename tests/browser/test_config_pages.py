@@ -177,6 +177,9 @@ def test_ambiguous_bytes_ask_and_configs_merge_side_by_side(app):
     app.choose("Merge another into the first", "split_two_cards.pbtxt")
     expect(app.page.locator(".notice")).to_contain_text("Merging appends")
     assert len(entries(app.export("Binary"))) == 3
+    app.page.get_by_test_id("stMain").get_by_role("button", name="Close").click()
+    app.click("Discard my changes and close")
+    expect(app.page.locator(".st-key-undo button").first).to_be_disabled()
 
 
 def test_link_opens_on_another_server_and_shares_no_workspace(app, browser):

@@ -68,7 +68,7 @@ class History:
                 if run[-1] == known[-1][0]:
                     spans.append(start if "earlier" in start else f"since {start}")
                 else:
-                    spans.append(start if len(run) == 1 else f"{start} to {run[-1]}")
+                    spans.append(f"in {start}" if len(run) == 1 else f"{start} to {run[-1]}")
         return ", ".join(spans) or "never"
 
     def events(self) -> list[tuple[str, str]]:

@@ -113,6 +113,7 @@ def value_widget(row: FieldRow, apply: Apply, key: str) -> None:
             lambda on: set_to("true" if on else None),
             help=about,
             width="stretch",
+            wrap=True,
         )
     elif field.enum_type and is_single:
         shown = row.value or row.default

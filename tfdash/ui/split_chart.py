@@ -52,16 +52,14 @@ def show_layout(layout: Layout) -> None:
         _trace(
             "past the card's memory",
             over,
-            {"color": RED, "pattern": {"shape": "x", "size": 5}},
+            charts.hatched(RED, "x"),
             has_text=False,
-            width=0.16,
-            offset=0.3,
         ),
     ]
     notes = [
         {
             "x": piece.start + piece.mib,
-            "y": rows.index(piece.row) + 0.38,
+            "y": rows.index(piece.row) + 0.42,
             "xanchor": "right",
             "yanchor": "middle",
             "showarrow": False,

@@ -34,9 +34,9 @@ def show(space: Workspace) -> None:
         for device in devices
         if not device.endswith("_JIT")
     ]
+    included = ", DEFAULT kernels included" if any(c.default_ops for c in counts.values()) else ""
     prose.answer(
-        f"In {build.name}, {listed(placeable) or 'no device has a kernel of its own'}, DEFAULT"
-        " kernels included."
+        f"In {build.name}, {listed(placeable) or 'no device has a kernel of its own'}{included}."
     )
     if not devices:
         return

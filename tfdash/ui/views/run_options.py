@@ -47,7 +47,8 @@ def show(space: Workspace) -> None:
         with editor:
             edit_fields(rows, apply, "run")
         with result:
+            with st.container():
+                prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.text_editor(file)
-            prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.changes_table(file)
         config_parts.fields_table(config_parts.fields_frame(rows), 16)

@@ -56,8 +56,9 @@ def show(space: Workspace) -> None:
         with editor:
             edit_fields(_found(rows, search) if search else _section(rows), apply, "session")
         with result:
+            with st.container():
+                prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.text_editor(file)
-            prose.findings(findings, lambda finding: apply(finding.edits))
             config_parts.changes_table(file)
 
 

@@ -100,7 +100,7 @@ def _verdict(layout: Layout, findings: list[Finding]) -> str:
     cards = counted(len({device.physical for device in layout.devices}), "card")
     made = f"TensorFlow creates {counted(len(layout.devices), 'GPU device')} on {cards}."
     warnings = sum(finding.severity == "warning" for finding in findings)
-    return f"{made} Mind the {counted(warnings, 'warning')} below." if warnings else made
+    return f"{made} See {counted(warnings, 'warning')} below." if warnings else made
 
 
 def _settings(space: Workspace, config: Message, apply: Apply) -> None:
