@@ -133,8 +133,12 @@ def measure_reruns() -> Iterator[Result]:
                 for title in PAGES.values()
             ),
         ]
+        jobs.append(("for scale: the bare app with 20 idle boxes more", None, search))
         for job, address, act in jobs:
-            app.visit(address)
+            if address is None:
+                app.page.goto(f"{peer.url}/?boxes=20")
+            else:
+                app.visit(address)
             runs = [
                 (act(n), _typing(bare, "Search ops", (f"{job} {n}",) * 2, n))
                 for n in range(ROUNDS + 1)
