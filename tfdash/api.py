@@ -86,7 +86,8 @@ def split(
 
 
 def _cards(gpus: Sequence[Card | str]) -> list[Card]:
-    return [parse_card(card) if isinstance(card, str) else card for card in gpus]
+    given = [gpus] if isinstance(gpus, str) else gpus
+    return [card if isinstance(card, Card) else parse_card(str(card)) for card in given]
 
 
 def load_build(source: Any = None, *, base: Any = None) -> Build:
@@ -140,4 +141,5 @@ def check_model(
             model if isinstance(model, bytes) else model.SerializeToString(), "model"
         )
     registry = load_build(build)
+    tags = tags.split(",") if isinstance(tags, str) else tags
     return model_check.check_model(opened, registry, registry.device_named(device), tags, signature)

@@ -3,7 +3,7 @@ import pytest
 import tfdash
 from tfdash import Edit, InputError, samples
 from tfdash.configs.merging import merge
-from tfdash.configs.nesting import ENTRIES, edit_session, left_out, session_of
+from tfdash.configs.nesting import ENTRIES, edit_anywhere, edit_session, left_out, session_of
 
 
 @pytest.mark.parametrize(
@@ -44,3 +44,13 @@ def test_merge_overwrites_values_appends_lists_and_warns():
     assert merge(base, tfdash.read(b"allow_growth: true"))[1] == []
     with pytest.raises(InputError, match="cannot be merged"):
         merge(base, tfdash.read(b"timeout_in_ms: 1"))
+
+
+def test_a_serving_file_keeps_its_batching_in_a_merge_and_takes_short_paths():
+    merged, _ = merge(
+        tfdash.read(b"placement_period: 7"), tfdash.read(samples.read("serving_platform.config"))
+    )
+    text = tfdash.write(
+        edit_anywhere(merged, Edit("batching_parameters.max_batch_size.value", "64"))
+    )
+    assert all(part in text for part in (b"placement_period: 7", b"value: 64", b"warmup: true"))

@@ -168,3 +168,12 @@ def test_what_has_a_kernel_and_still_needs_saying():
 def test_a_debug_label_does_not_raise_the_oldest_release():
     variable = node("v", "VarHandleOp", dtype="DT_FLOAT", debug_name='s: "v/"')
     assert tfdash.check_model(graph(variable)).oldest_release == "2.5"
+
+
+def test_a_lookup_that_aborts_does_not_fall_back():
+    twice = tfdash.load_build(b'kernel { op: "Square" device_type: "NPU" } ' * 2, base="2.22")
+    assert rules(GOOD, "NPU", build=twice) == ["model-no-kernel"]
+
+
+def test_a_compiler_gives_no_verdict():
+    assert "It is no device" in tfdash.check_model(graph(BAD), "XLA_CPU_JIT").verdict

@@ -34,6 +34,7 @@ def test_the_real_faults_of_2_22_and_2_0():
             kernel(device="DEFAULT") + kernel(device="DEFAULT", more="priority: 1"),
             ["kernel-overlap"],
         ),
+        (kernel(device=""), ["kernel-nameless"]),
         (kernel(attr="Tidx"), ["kernel-absent-attr"]),
         (kernel(values=""), ["kernel-bad-constraint"]),
         (kernel(values="type: DT_FLOAT i: 1"), ["kernel-bad-constraint"]),

@@ -31,7 +31,10 @@ class _KeepsOrder(click.Command):
     "merges",
     multiple=True,
     metavar="FILE",
-    help="Merge this config in: values overwrite, lists append.",
+    help=(
+        "Merge this config in: values overwrite and lists append. A false or 0 is unset, and"
+        " overwrites nothing."
+    ),
 )
 @click.option(
     "--set",
@@ -92,6 +95,12 @@ def convert(
     data, losses = export(document, to)
     if FORMS[to].language is None and output in (None, "-") and sys.stdout.isatty():
         raise InputError("Binary would garble the terminal. Give -o, or use --to hex.")
+    if (
+        output
+        and (marker := FORMS[to].comment.encode())
+        and all(line.startswith(marker) for line in data.splitlines())
+    ):
+        raise InputError(f"{output} was not written. Not carried: {losses[0]}")
     write_output(data, output)
     for note in notes + [f"Not carried: {loss}" for loss in losses]:
         warn(note)

@@ -22,7 +22,9 @@ def merge(base: Document, other: Document) -> tuple[Document, list[Finding]]:
     else:
         merged = adopt(session_of(base.message))
         merged.MergeFrom(session_of(other.message))
-        result = with_session(base, merged)
+        # A Serving file has more to keep than its session, so the result is one too.
+        holder = other if other.type == "PlatformConfigMap" else base
+        result = base.holding(with_session(holder, merged).message)
     # Two Serving files meet in a map, whose entries replace each other.
     if not are_sessions or base.type == other.type == "PlatformConfigMap":
         return result, []

@@ -117,11 +117,23 @@ def edit_session(document: Document, edits: Iterable[Edit]) -> Document:
 
 
 def edit_anywhere(document: Document, edit: Edit) -> Document:
-    """In a Serving file, a path may also start at its session config."""
-    is_inside = document.type == "PlatformConfigMap" and not edit.path.startswith(
-        "platform_configs"
+    """In a Serving file, a path may also be one that `short_path` gives."""
+    if document.type != "PlatformConfigMap" or edit.path.startswith("platform_configs"):
+        return document.edited([edit])
+    if (
+        re.split(r"\W", edit.path)[0]
+        in _adapter(document.message).legacy_config.DESCRIPTOR.fields_by_name
+    ):
+        return document.edited(
+            [replace(edit, path=join(_bundle_path(document.message), edit.path))]
+        )
+    return edit_session(document, [edit])
+
+
+def _bundle_path(platforms: Message) -> str:
+    return (
+        f"{keyed('platform_configs', platform_key(platforms))}.source_adapter_config.legacy_config"
     )
-    return edit_session(document, [edit]) if is_inside else document.edited([edit])
 
 
 def short_path(path: str) -> str:
@@ -144,8 +156,7 @@ def rebased(finding: Finding, message: Message) -> Finding:
 
 def _path_in(message: Message, path: str) -> str:
     if type_of(message) == "PlatformConfigMap":
-        platform = keyed("platform_configs", platform_key(message))
-        return path and join(f"{platform}.source_adapter_config.legacy_config.session_config", path)
+        return path and f"{_bundle_path(message)}.session_config.{path}"
     place = _PLACE_IN_SESSION.get(type_of(message))
     if place is None:
         return path

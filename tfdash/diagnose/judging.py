@@ -134,6 +134,8 @@ class Judge:
                 ),
                 "",
             )
+        if match.error:  # placement asks every device, and stops at the first that aborts
+            yield "no kernel", ""
         if find_kernel(op, attrs, "CPU").found:
             yield "falls back to CPU", ""
         if self.build.is_partial and not op.kernels_on("CPU"):

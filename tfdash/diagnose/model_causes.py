@@ -56,6 +56,8 @@ def _missing_kernel(group: Group, judge: Judge) -> tuple[str, str]:
     op, attrs = judge.op(group.sample.op), dict(group.sample.attrs)
     device = judge.compiler if support == "no XLA kernel" else judge.device
     cause = why_no_kernel(op, attrs, device)
+    if find_kernel(op, attrs, device).error:
+        return cause, "Give the node its attrs, or correct the registrations: see `tfdash lint`."
     if group.uses[0].is_argument:
         cause = f"A compiled function cannot take or return {attrs['T']}."
     fixes = list((nearest_fixes if support in BROKEN else attr_fixes)(op, attrs, device))

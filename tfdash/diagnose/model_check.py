@@ -108,7 +108,16 @@ class ModelReport:
                 ),
             )
         served = sum(n for (role, _), n in counts.items() if role == "serving")
-        if on_cpu := counts["serving", "falls back to CPU"]:
+        on_cpu = counts["serving", "falls back to CPU"]
+        if device.endswith("_JIT"):
+            return (
+                "warning",
+                (
+                    f"{device} lacks {on_cpu:,} of {served:,} serving nodes, which jit_compile"
+                    " would refuse. It is no device: for a verdict, check the CPU or GPU."
+                ),
+            )
+        if on_cpu:
             return (
                 "warning",
                 (

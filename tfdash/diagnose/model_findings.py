@@ -13,7 +13,9 @@ from tfdash.kernels.lookup import find_kernel
 
 UNKNOWN_OP = Rule("model-unknown-op", "error", "The build has no such op.")
 NO_KERNEL = Rule(
-    "model-no-kernel", "error", "A needed node has a kernel on neither the device nor the CPU."
+    "model-no-kernel",
+    "error",
+    "A needed node has a kernel on neither the device nor the CPU, or its lookup aborts.",
 )
 NO_XLA_KERNEL = Rule(
     "model-no-xla-kernel", "error", "A needed node must be compiled, and XLA has no kernel for it."

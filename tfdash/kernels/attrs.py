@@ -60,11 +60,8 @@ def attr_from_python(value: Any, declared: str) -> Attr:
 
 
 def _dtype(value: Any) -> int:
-    return (
-        parse_dtype(value)
-        if isinstance(value, str)
-        else int(getattr(value, "as_datatype_enum", value))
-    )
+    number = getattr(value, "as_datatype_enum", value)
+    return number if isinstance(number, int) else parse_dtype(str(value))
 
 
 def describe_attrs(attrs: Attrs) -> str:

@@ -99,7 +99,7 @@ class Build:
     def accelerator(self) -> str:
         """The device type that a user of this build most likely cares about."""
         placeable = [device for device in self.main_devices if not device.endswith("_JIT")]
-        plug_ins = [device for device in placeable if device not in ("CPU", "GPU")]
+        plug_ins = [device for device in placeable if device not in ("CPU", "GPU", "")]
         stock = placeable[:1] if self.is_cpu_only else placeable[::-1]
         return next(iter(plug_ins or stock or self.devices), "GPU")
 

@@ -19,6 +19,7 @@ ABSENT_ATTR = Rule(
 BAD_CONSTRAINT = Rule(
     "kernel-bad-constraint", "error", "A constraint is empty or mixes kinds of value."
 )
+NAMELESS = Rule("kernel-nameless", "error", "A kernel has no op or no device type.")
 HOST_ARG = Rule("kernel-host-arg", "error", "A host-memory arg is no input or output of the op.")
 DTYPE = Rule("kernel-dtype", "warning", "A kernel lists a dtype that the op does not take.")
 UNKNOWN_OP = Rule(
@@ -71,6 +72,9 @@ def _count(kernels: Sequence[Kernel]) -> str:
 
 
 def _malformed(op: Op) -> Iterator[Finding]:
+    if nameless := [kernel for kernel in op.kernels if not (kernel.op and kernel.device)]:
+        lack = f"of {op.name} with no device_type" if op.name else "with no op"
+        yield NAMELESS(op.name, f"{counted(len(nameless), 'kernel')} {lack}.", "Set both fields.")
     faulty = defaultdict(list)
     for kernel in op.kernels:
         for name, kind, _ in kernel.constraints:

@@ -28,6 +28,8 @@ def apply_edits(message: Message, edits: Iterable[Edit]) -> Message:
     edited = adopt(message)
     for edit in edits:
         try:
+            if not isinstance(edit.value, str | None):
+                raise InputError('give the value as text, such as "5" or "true".')
             _apply(edited, parse_path(edit.path), edit.value, message.DESCRIPTOR)
         except InputError as error:
             raise InputError(f"{edit.path}: {error}") from None

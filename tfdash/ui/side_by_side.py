@@ -37,7 +37,7 @@ def show_side_by_side(space: Workspace, file: OpenFile) -> None:
     )
     prose.aside(
         "≠ marks a field in which they differ. An empty cell is unset. In a merge, values overwrite"
-        " and lists append."
+        " and lists append; a false or 0 is unset, and overwrites nothing."
     )
     menu(
         "Merge another into the first",
