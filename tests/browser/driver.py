@@ -177,7 +177,10 @@ class Dashboard:
         grid = self.page.locator(f".st-key-{key} .dvn-scroller")
         grid.scroll_into_view_if_needed()
         box = grid.bounding_box()
-        self.page.mouse.click(box["x"] + x * box["width"], box["y"] + _ROW * (row + 1.5), delay=30)
+        spot = box["x"] + x * box["width"], box["y"] + _ROW * (row + 1.5)
+        self.page.mouse.move(*spot, steps=3)
+        self.page.wait_for_timeout(400)  # the grid ignores a click that no hover came before
+        self.page.mouse.click(*spot, delay=30)
         self.page.wait_for_timeout(200)
 
     def open_cell(self, key, row, x):
