@@ -74,7 +74,7 @@ def devices(document, cards):
 @pytest.mark.parametrize("form", LIST_DEVICES)
 def test_python_exports_create_the_devices_of_the_chart(form, cards):
     dice = random.Random(len(cards))
-    documents = [random_config(cards, dice) for _ in range(40)]
+    documents = [random_config(cards, dice) for _ in range(64)]
     written = [export(document, form) for document in documents]
     said = real.answers(
         [f"list_gpus = gpus\n{code.decode()}{LIST_DEVICES[form]}" for code, _ in written],
