@@ -108,13 +108,13 @@ def progress(message: str) -> Iterator[None]:
 
 def write_output(data: bytes, path: str | None) -> None:
     """To standard output, or to a file that ends up either whole or as it was."""
-    if path in (None, "-"):
+    if path is None or path == "-":
         _emit(data)
         return
-    target = os.path.realpath(str(path))
-    is_special = os.path.exists(str(path)) and not os.path.isfile(str(path))  # a pipe or a device
+    target = os.path.realpath(path)
+    is_special = os.path.exists(path) and not os.path.isfile(path)  # a pipe or a device
     draft = (
-        str(path)
+        path
         if is_special
         else os.path.join(os.path.dirname(target), f".tfdash-{os.urandom(6).hex()}")
     )

@@ -64,9 +64,9 @@ def as_type(message: Message, type_name: str) -> Message:
 
 def left_out(message: Message, type_name: str) -> list[str]:
     """The fields that `as_type` cannot carry."""
-    kept = session_of(as_type(message, type_name))
     if type_name == type_of(message):
         return []
+    kept = session_of(as_type(message, type_name))
     there_and_back = _holding(type(message)(), kept)
     return [change.path for change in diff(message, there_and_back) if change.left is not None]
 

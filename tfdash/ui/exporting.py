@@ -11,7 +11,7 @@ from functools import lru_cache
 
 import streamlit as st
 
-from tfdash.configs.exports.forms import FORMS, Export, export, forms_for
+from tfdash.configs.exports.forms import FORMS, Export, comments_lost, export, forms_for
 from tfdash.configs.nesting import as_type, left_out
 from tfdash.findings import InputError, listed
 from tfdash.protos.document import Document
@@ -99,7 +99,7 @@ def _offer_document(document: Document, title: str, stem: str, lost: list[str]) 
             None if is_binary else "text",
         )
     elif title == _LINK:
-        _say_losses(lost + (["The comments of the opened file."] if document.has_comments else []))
+        _say_losses(lost + comments_lost(document))
         prose.aside(
             "The link holds the config itself, and nothing of your workspace. It opens on anyone's"
             " tfdash at this address; elsewhere, paste it into Open."

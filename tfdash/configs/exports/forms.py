@@ -59,6 +59,10 @@ def forms_for(type_name: str) -> list[str]:
     return [name for name, form in FORMS.items() if type_name in CONFIG_TYPES or not form.comment]
 
 
+def comments_lost(document: Document) -> list[str]:
+    return ["The comments of the opened file."] if document.has_comments else []
+
+
 def export(document: Document, form_name: str) -> Export:
     if form_name not in (possible := forms_for(document.type)):
         choices = listed(possible, "or", most=len(FORMS))
@@ -69,6 +73,5 @@ def export(document: Document, form_name: str) -> Export:
     if isinstance(written, Snippet):
         losses = list(written.losses)
         written = loss_comment(form.comment, losses) + written.code
-    if document.has_comments:
-        losses.append("The comments of the opened file.")
+    losses += comments_lost(document)
     return Export(written.encode() if isinstance(written, str) else written, losses)

@@ -9,7 +9,7 @@ import streamlit as st
 from tfdash.findings import counted, listed
 from tfdash.kernels import catalog
 from tfdash.kernels import coverage as counting
-from tfdash.kernels.build import PLUMBING_DEVICES, Build
+from tfdash.kernels.build import Build
 from tfdash.kernels.comparison import Side
 from tfdash.kernels.dtypes import dtype_name
 from tfdash.kernels.history import DEVICES
@@ -28,7 +28,7 @@ def show(space: Workspace) -> None:
         filters.build_picker(space)
     build = space.build()
     counts = build.remembered(counting.coverage)
-    devices = [device for device in counts if device not in PLUMBING_DEVICES] or list(counts)
+    devices = build.main_devices
     placeable = [
         f"{device} has a kernel for {counted(counts[device].ops, 'op')}"
         for device in devices
