@@ -1,10 +1,12 @@
 """What both ways of starting the dashboard hand to Streamlit."""
 
+import gc
 import sys
 import threading
 import webbrowser
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import cache
 from typing import Any
 
 from starlette.middleware import Middleware
@@ -16,9 +18,11 @@ from tfdash.ui.server.internals import stop_address_lookups
 from tfdash.ui.server.tokens import Tokens
 
 MIDDLEWARE = [Middleware(Guard)]
+_WARMING_UP = threading.Lock()
 
 
 def main() -> None:
+    _warm_up()
     from tfdash.ui.frame import show  # after the port is open, while the browser loads
 
     show()
@@ -58,7 +62,21 @@ def exposure_warning(host: str, has_token: bool = False) -> str:
 
 
 def _warm_up() -> None:
-    """The first page's work, done while the browser is still fetching Streamlit."""
-    from tfdash.ui.frame import warm_up
+    """The first page's work, done while the browser is still fetching Streamlit.
 
-    warm_up()
+    A page that comes early waits here. Plotly would use a pandas that is only half imported.
+    """
+    with _WARMING_UP:
+        _load_the_pages()
+
+
+@cache
+def _load_the_pages() -> None:
+    gc.disable()  # all that is loaded here stays, so collecting it would only take time
+    try:
+        from tfdash.ui.frame import warm_up
+
+        warm_up()
+        gc.freeze()
+    finally:
+        gc.enable()
