@@ -1,5 +1,6 @@
 """A machine and models for the stand-in interpreter."""
 
+import base64
 import json
 import shlex
 import sys
@@ -28,7 +29,12 @@ def interpreter(folder, cards=(), cpus=2, noise=0, seed=0):
     machine = {"cards": cards, "cpus": cpus, "noise": noise, "seed": seed}
     machine["trace"] = str(ROOT / "sample_configs/trace_ranker.pb")
     (folder / "machine.json").write_text(json.dumps(machine))
-    command = [sys.executable, Path(__file__).with_name("stand_in.py"), folder / "machine.json"]
+    command = [
+        sys.executable,
+        "-S",
+        Path(__file__).with_name("stand_in.py"),
+        folder / "machine.json",
+    ]
     python = folder / "python"
     python.write_text(f'#!/bin/sh\nulimit -c 0\nexec {shlex.join(map(str, command))} "$@"\n')
     python.chmod(0o755)
@@ -40,6 +46,12 @@ def events(python, do):
     file = Path(python).with_name("events")
     lines = file.read_text().split("\n")[:-1] if file.exists() else []
     return [event for event in map(json.loads, lines) if event["do"] == do]
+
+
+def configs(python):
+    """The config that each of its processes was opened with, as text."""
+    read = message_class("ConfigProto").FromString
+    return [str(read(base64.b64decode(event["config"]))) for event in events(python, "open")]
 
 
 def model(folder, name="model", inputs=None, signatures=("serving_default",), **behaviour):

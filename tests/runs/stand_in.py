@@ -1,7 +1,8 @@
 """An interpreter without TensorFlow that speaks the protocol of measure_script.py.
 
 It is started as `stand_in.py MACHINE.json SCRIPT`; tests/runs/pretending.py says what the machine
-and its models may be like. Nothing here waits: the times that it reports are worked out.
+and its models may be like. Nothing here waits: the times that it reports are worked out. The
+tests start it hundreds of times, so it does without protobuf, whose import would be half its life.
 """
 
 import base64
@@ -10,12 +11,10 @@ import math
 import os
 import random
 import signal
-import subprocess
+import struct
 import sys
 import time
 from pathlib import Path
-
-from tfdash.protos.schema import message_class
 
 MIB = 1 << 20
 MACHINE = json.loads(Path(sys.argv[1]).read_text())
@@ -25,6 +24,38 @@ FOLDER = Path(sys.argv[1]).parent
 def note(**event):
     with open(FOLDER / "events", "a") as events:
         events.write(json.dumps({"pid": os.getpid(), **event}) + "\n")
+
+
+def values(message, number, *deeper):
+    """Every value at this path of field numbers in a serialized message: bytes, or a varint."""
+    rest, found = iter(message), []
+
+    def varint(byte):
+        return byte if byte < 128 else byte & 127 | varint(next(rest)) << 7
+
+    for first in rest:
+        field, kind = divmod(varint(first), 8)
+        if kind == 0:
+            value = varint(next(rest))
+        else:
+            size = varint(next(rest)) if kind == 2 else {1: 8, 5: 4}[kind]
+            value = bytes(next(rest) for _ in range(size))
+        if field == number:
+            found += values(value, *deeper) if deeper else [value]
+    return found
+
+
+class Config:
+    """The fields of a ConfigProto that the pretend machine obeys."""
+
+    def __init__(self, data):
+        self.intra_op_parallelism_threads = sum(values(data, 2))
+        self.visible_device_list = b"".join(values(data, 6, 5)).decode()
+        self.global_jit_level = sum(values(data, 10, 3, 5))
+        self.memory_limits = [
+            [mib for packed in values(entry, 1) for (mib,) in struct.iter_unpack("<f", packed)]
+            for entry in values(data, 6, 9, 1)
+        ]
 
 
 class Raised(Exception):
@@ -40,16 +71,16 @@ class Worker:
         return {**versions, "machine_cpus": MACHINE["cpus"], "cpus": self.cpus}
 
     def open(self, config, loader):
-        self.config = message_class("ConfigProto").FromString(base64.b64decode(config))
+        self.config = Config(base64.b64decode(config))
         turn = len(list(FOLDER.glob("turn-*")))
         (FOLDER / f"turn-{turn}").touch()
         self.luck = math.exp(random.Random(f"{MACHINE['seed']} {turn}").gauss(0, MACHINE["noise"]))
-        self.turn, options = turn, self.config.gpu_options
-        note(do="open", config=str(self.config), loader=loader)
-        listed = options.visible_device_list
+        self.turn = turn
+        note(do="open", config=config, loader=loader)
+        listed = self.config.visible_device_list
         cards = [int(n) for n in listed.split(",")] if listed else range(len(MACHINE["cards"]))
         cards = cards if MACHINE["cards"] else []
-        entries = options.experimental.virtual_devices
+        entries = self.config.memory_limits
         if entries and MACHINE["cards"] and len(entries) != len(cards):
             raise Raised(
                 "InvalidArgumentError: The number of GPUs in visible_device_list doesn't match the"
@@ -59,7 +90,7 @@ class Worker:
         sizes = [
             (card, int(mib))
             for at, card in enumerate(cards)
-            for mib in (entries and entries[at].memory_limit_mb) or [MACHINE["cards"][card]]
+            for mib in (entries and entries[at]) or [MACHINE["cards"][card]]
         ]
         self.limits = {f"/device:GPU:{n}": mib * MIB for n, (_, mib) in enumerate(sizes)}
         about = "device: {}, name: Pretend, pci bus id: 0000:01:00.0, compute capability: 7.5"
@@ -100,8 +131,7 @@ class Worker:
 
     def _misbehave(self, fault):
         if fault == "hang":
-            helper = subprocess.Popen(["sleep", "600"])
-            note(do="hang", helper=helper.pid)
+            note(do="hang", helper=os.posix_spawnp("sleep", ["sleep", "600"], os.environ))
             time.sleep(600)
         elif fault and fault.startswith("SIG"):
             os.kill(os.getpid(), signal.Signals[fault])
@@ -110,7 +140,7 @@ class Worker:
 
     @property
     def _has_xla(self):
-        return self.config.graph_options.optimizer_options.global_jit_level > 0
+        return self.config.global_jit_level in (1, 2)  # OFF is -1
 
     def time(self, seconds, clients):
         """A call is fastest with the model's own count of threads, and XLA may halve it."""

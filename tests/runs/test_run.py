@@ -36,7 +36,8 @@ def test_each_batch_gets_a_process_under_the_setup(tmp_path, monkeypatch):
 
     opened, start = pretending.events(python, "open"), pretending.events(python, "start")[0]
     assert len({event["pid"] for event in opened}) == 2
-    assert opened[0]["config"] == answer["setup"]["config"] == "intra_op_parallelism_threads: 3\n"
+    configs = pretending.configs(python)
+    assert configs[0] == answer["setup"]["config"] == "intra_op_parallelism_threads: 3\n"
     passed = {
         "TF_NUM_INTEROP_THREADS": "5",
         "TF_FORCE_GPU_ALLOW_GROWTH": "true",

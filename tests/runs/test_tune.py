@@ -33,7 +33,7 @@ def test_it_climbs_to_the_best_count_and_repeats_it_between_runs_of_the_baseline
     assert best["rows_per_second"] / baseline["rows_per_second"] == pytest.approx(3, rel=0.1)
     assert len(best["repeats"]) >= 3 and best in answer["trials"]
     assert (tmp_path / "out").read_text().startswith(CROWDED.replace("64", "4"))
-    turns = "".join("b" if "64" in e["config"] else "-" for e in pretending.events(python, "open"))
+    turns = "".join("b" if "64" in config else "-" for config in pretending.configs(python))
     assert len(re.findall("b-", turns)) >= 3
 
 
