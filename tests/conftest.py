@@ -1,4 +1,5 @@
 import gc
+import os
 
 from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
@@ -19,6 +20,11 @@ settings.load_profile("seeded")
 # seeded test's examples would depend on the tests that ran before it.
 providers._get_local_constants = providers.Constants
 gc.set_threshold(100_000)  # a full collection walks every build that a test has loaded
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, as a browser test often waits for a timer or a frame."""
+    return (os.cpu_count() or 1) + 1
 
 
 def pytest_configure(config):

@@ -1,10 +1,7 @@
 // Runs in every page before Streamlit does, so that a test can wait for what is really pending:
 // a rerun, an upload, a script that is loading, or a short timer such as a grid's debounce.
 (() => {
-  const RERUN_SCRIPT = 11; // field numbers in Streamlit's BackMsg and ForwardMsg
-  const NEW_SESSION = 4;
-  const SCRIPT_FINISHED = 6;
-  const IS_AUTO_RERUN = 6; // in ClientState
+  const { fields, RERUN_SCRIPT, IS_AUTO_RERUN, NEW_SESSION, SCRIPT_FINISHED } = wire;
   const SHORTEST_POLL_MS = 1000;
   const SHORT_TIMER_MS = 300;
   const LONGEST_TIMER_CHAIN = 4; // a timer that keeps setting itself is a clock, not pending work
@@ -58,24 +55,6 @@
     }
   });
   addEventListener("DOMContentLoaded", () => watchLinks.observe(document.head, { childList: true }));
-
-  // Each field of a protobuf message, by number: its bytes, or its value if it is a number.
-  function fields(bytes) {
-    const found = new Map();
-    let at = 0;
-    const varint = () => {
-      for (let value = 0, scale = 1; ; scale *= 128) {
-        value += (bytes[at] & 127) * scale;
-        if (!(bytes[at++] & 128)) return value;
-      }
-    };
-    while (at < bytes.length) {
-      const tag = varint();
-      const value = varint();
-      found.set(tag >> 3, (tag & 7) === 2 ? bytes.subarray(at, (at += value)) : value);
-    }
-    return found;
-  }
 
   const runs = { asked: 0, hasStarted: true, isRunning: false, endedAt: 0 };
   window.WebSocket = class extends WebSocket {

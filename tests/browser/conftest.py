@@ -1,5 +1,6 @@
 import os
 import warnings
+from collections import defaultdict
 
 import pytest
 from playwright.sync_api import Error, expect, sync_playwright
@@ -7,6 +8,7 @@ from playwright.sync_api import Error, expect, sync_playwright
 from tests.browser.driver import (
     assert_no_page_errors,
     launch_chromium,
+    reserved_port,
     serve_command,
     server,
 )
@@ -55,18 +57,27 @@ def _no_page_errors():
 
 
 @pytest.fixture(scope="session")
+def own_port():
+    """For a test's own server. At the same address, a kept tab need not load its scripts again."""
+    with reserved_port() as port:
+        yield port
+
+
+@pytest.fixture(scope="session")
 def _spare_tabs():
-    """Left over from earlier tests, each in a browser profile of its own."""
-    return []
+    """Left over from earlier tests, by their server's URL. Each has a browser profile to itself."""
+    return defaultdict(list)
 
 
 @pytest.fixture
-def new_visitor(browser, url, _spare_tabs):
+def new_visitor(request, browser, _spare_tabs):
     """Each call gives a first tab with no cookie, no stored setting and no running app."""
     lent = []
 
-    def lend():
-        tab = _spare_tabs.pop() if _spare_tabs else new_tab_to_keep(browser)
+    def lend(url):
+        tab = _spare_tabs[url].pop() if _spare_tabs[url] else new_tab_to_keep(browser)
+        if request.node.get_closest_marker("hasty"):
+            tab.context.add_cookies([{"name": "hasty", "value": "true", "url": url}])
         lent.append(KeptTab(browser, url, tab))
         return lent[-1]
 
@@ -74,27 +85,22 @@ def new_visitor(browser, url, _spare_tabs):
     for visitor in reversed(lent):
         if visitor.has_untouched_context:
             forget_the_visitor(visitor.page)
-            _spare_tabs.append(visitor.page)
+            _spare_tabs[visitor.url].append(visitor.page)
         else:
             visitor.context.close()
 
 
 @pytest.fixture
-def app(new_visitor):
-    return new_visitor()
-
-
-@pytest.fixture(scope="session")
-def _served_sample_project(tmp_path_factory):
-    with project_server(repository(tmp_path_factory.mktemp("served") / "project")) as process:
-        yield process
+def app(url, new_visitor):
+    return new_visitor(url)
 
 
 @pytest.fixture
-def files_page(app, _served_sample_project):
-    """A new visitor on the Files page of the sample project. Tests share it, so none may save."""
-    app.url = _served_sample_project.url
-    app.visit(f"?token={_served_sample_project.token}")
-    app.expect_page("Files")
-    expect(app.page.locator(".lead")).not_to_contain_text("till")  # still looking, or checking
-    return app
+def files_page(new_visitor, own_port, tmp_path):
+    """A new visitor on the Files page of the sample project."""
+    with project_server(repository(tmp_path / "project"), port=own_port) as process:
+        app = new_visitor(process.url)
+        app.visit(f"?token={process.token}")
+        app.expect_page("Files")
+        expect(app.page.locator(".lead")).not_to_contain_text("till")  # still looking, or checking
+        yield app

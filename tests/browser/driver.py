@@ -64,6 +64,15 @@ def free_port():
         return probe.getsockname()[1]
 
 
+@contextmanager
+def reserved_port():
+    """Like `free_port`, for as long as is needed. An open connection holds it."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        near, (far, _) = socket.create_connection(probe.getsockname()), probe.accept()
+    with near, far:
+        yield far.getsockname()[1]
+
+
 def serve_command(*arguments):
     return [sys.executable, "-m", "tfdash", "serve", "--no-browser", *arguments, "--port"]
 
@@ -105,11 +114,12 @@ def launch_chromium(playwright, for_brief_pages=False):
     )
 
 
-def new_context(browser, width, height, **options):
+def new_context(browser, width, height, more_scripts=(), **options):
     """A browser profile with cookies of its own, whose pages can be waited for."""
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(_PATIENCE_MS)
-    context.add_init_script(path=Path(__file__).with_name("activity.js"))
+    scripts = (Path(__file__).with_name(name) for name in ("wire.js", "activity.js", *more_scripts))
+    context.add_init_script("\n".join(path.read_text("utf-8") for path in scripts))
     context.on("weberror", lambda found: PAGE_ERRORS.append(found.error.stack or str(found.error)))
     return context
 
@@ -175,7 +185,8 @@ class Dashboard:
     def settle(self):
         """Wait until every rerun that was asked for has ended, and its result is drawn."""
         self._wait_until_quiet(including_the_server=True)
-        assert not self.page.get_by_test_id("stException").all_inner_texts()
+        raised = self.page.get_by_test_id("stException").all_inner_texts()
+        assert not raised, raised
         assert_no_page_errors()
 
     def settle_in_browser(self):

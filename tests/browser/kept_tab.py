@@ -1,16 +1,12 @@
 """A tab that passes from test to test, so that Streamlit's scripts are not loaded for each."""
 
-from pathlib import Path
-
 from tests.browser.driver import Dashboard, new_context
 
 _SIZE = {"width": 1280, "height": 1500}
 
 
 def new_tab_to_keep(browser):
-    context = new_context(browser, **_SIZE)
-    context.add_init_script(path=Path(__file__).with_name("restarting.js"))
-    return context.new_page()
+    return new_context(browser, **_SIZE, more_scripts=("unwatched.js", "restarting.js")).new_page()
 
 
 def forget_the_visitor(tab):
@@ -22,7 +18,7 @@ def forget_the_visitor(tab):
 
 
 class KeptTab(Dashboard):
-    """`visit` restarts the app in place. A reload or another server loads it for real, as does a
+    """`visit` restarts the app in place. A reload or another port loads it for real, as does a
     test that has added a script or a listener to the context."""
 
     def __init__(self, browser, url, page):

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import tfdash
@@ -9,6 +10,7 @@ def entries(data):
     return tfdash.read(data, "ConfigProto").message.gpu_options.experimental.virtual_devices
 
 
+@pytest.mark.hasty
 def test_run_options_are_edited_and_downloaded(app):
     app.visit("run")
     assert app.export() == samples.read("run_full_trace.pbtxt")
@@ -103,15 +105,16 @@ def test_ambiguous_bytes_ask_and_configs_merge_side_by_side(app):
     expect(app.page.locator(".st-key-undo button").first).to_be_disabled()
 
 
-def test_link_opens_on_another_server_and_shares_no_workspace(app, new_visitor):
+def test_link_opens_on_another_server_and_shares_no_workspace(app, new_visitor, own_port):
     app.visit("run")
     app.type("timeout_in_ms", "777")
     link = app.link()
     assert app.page.context.cookies()[0]["value"] not in link
-    stranger = new_visitor()
+    stranger = new_visitor(app.url)
     stranger.visit("run")
     expect(stranger.field("timeout_in_ms")).to_have_value("")
-    with server(serve_command()) as other:
-        stranger.page.goto(link.replace(app.url, other.url))
-        stranger.expect_page("Run options")
-        expect(stranger.field("timeout_in_ms")).to_have_value("777")
+    with server(serve_command(), own_port) as other:
+        recipient = new_visitor(other.url)
+        recipient.visit(link.removeprefix(f"{app.url}/"))
+        recipient.expect_page("Run options")
+        expect(recipient.field("timeout_in_ms")).to_have_value("777")

@@ -1,6 +1,5 @@
 from playwright.sync_api import expect
 
-from tests.browser.driver import Dashboard
 from tests.browser.project_driver import git, project_server, repository
 from tfdash import samples
 
@@ -58,7 +57,9 @@ def test_a_paste_opens_here_and_its_password_is_not_in_the_answer(app):
     app.expect_answer("starts, as far as could be checked")
 
 
-def test_a_project_s_deployment_and_its_mounted_list_are_mended_and_saved(browser, tmp_path):
+def test_a_project_s_deployment_and_its_mounted_list_are_mended_and_saved(
+    new_visitor, own_port, tmp_path
+):
     folder = repository(tmp_path / "project")
     for name, right, wrong in (
         ("compose.yaml", "--enable_batching", "--enable-batching"),
@@ -66,8 +67,8 @@ def test_a_project_s_deployment_and_its_mounted_list_are_mended_and_saved(browse
     ):
         path = folder / "prod" / name
         path.write_text(path.read_text().replace(right, wrong))
-    with project_server(folder) as server:
-        app = Dashboard(browser, server.url)
+    with project_server(folder, port=own_port) as server:
+        app = new_visitor(server.url)
         app.visit(f"deployment?file=prod/compose.yaml&token={server.token}")
         app.expect_answer("tagger does not start")
         apply_fix(app, "serving-flag-unknown")
@@ -75,5 +76,4 @@ def test_a_project_s_deployment_and_its_mounted_list_are_mended_and_saved(browse
         app.expect_answer("tagger starts")
         expect(app.page.locator("tr", has_text="/models/tagger")).to_contain_text("with 2.19")
         app.click("Save")
-        app.context.close()
     assert git(folder, "status", "--short") == ""

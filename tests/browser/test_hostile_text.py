@@ -5,9 +5,9 @@ import io
 import json
 from urllib.parse import quote
 
+import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import Dashboard
 from tests.placer.graphs import fed, tanh
 from tests.traces.steps import CPU, TASK, node, stats
 
@@ -18,10 +18,40 @@ Q = json.dumps(NAME)
 FILE = "![a](bait) <img src=bait> __f__.pbtxt"
 
 
-def test_every_page_keeps_names_as_text(browser, url):
-    app = Dashboard(browser, url, height=1500, bypass_csp=True)  # the policy would hide a leak
-    requests = []
-    app.context.on("request", lambda request: requests.append(request.url))
+@pytest.fixture
+def requests(app):
+    """What the page asks for. The content policy would hide a leak, so what it blocks counts."""
+    asked = []
+
+    def note_request(request):
+        asked.append(request.url)
+
+    def note_if_blocked(message):
+        if "Content Security Policy" in message.text:
+            asked.append(message.text)
+
+    app.page.on("request", note_request)
+    app.page.on("console", note_if_blocked)
+    yield asked
+    app.page.remove_listener("request", note_request)
+    app.page.remove_listener("console", note_if_blocked)
+
+
+def leaks(app, requests):
+    own = (app.url, "blob:", "data:")
+    return [r for r in requests if "bait" in r.partition("?")[0] or not r.startswith(own)]
+
+
+@pytest.mark.parametrize("leak", [f"new Image().src = '{BAIT}'", f"fetch('{BAIT}').catch(() => 0)"])
+def test_a_leak_that_the_policy_blocks_is_seen(app, requests, leak):
+    app.visit_any_page()
+    with app.page.expect_console_message(lambda message: BAIT in message.text):
+        app.page.evaluate(leak)
+    app.settle()
+    assert leaks(app, requests)
+
+
+def test_every_page_keeps_names_as_text(app, requests):
 
     def look(*tabs):
         for tab in tabs or [None]:
@@ -94,10 +124,5 @@ def test_every_page_keeps_names_as_text(browser, url):
     app.upload(FILE, f"trace_level: {Q}".encode())
     expect(app.page.locator(".notice")).to_contain_text(FILE)
     look()
-    app.context.close()
-    assert len(requests) > 20
-    assert [
-        r
-        for r in requests
-        if "bait" in r.partition("?")[0] or not r.startswith((url, "blob:", "data:"))
-    ] == []
+    assert sum("/upload_file/" in request for request in requests) >= 7  # so all were seen
+    assert leaks(app, requests) == []

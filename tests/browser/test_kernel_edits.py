@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 import tfdash
@@ -52,6 +53,7 @@ def type_new_row(app, row, op, constraints):
     app.settle()
 
 
+@pytest.mark.hasty
 def test_a_new_row_is_typed_in_one_go(app):
     edit(app, SHORT)
     type_new_row(app, 2, "Tanh", "T in [float32]")
@@ -62,6 +64,7 @@ def test_a_new_row_is_typed_in_one_go(app):
     assert app.export() == SHORT
 
 
+@pytest.mark.hasty
 def test_two_tabs_edit_one_list(app):
     edit(app, SHORT)
     other = app.new_tab()
@@ -88,6 +91,7 @@ def test_of_two_changes_to_one_cell_the_later_stands_and_is_told(app):
     assert app.export() == SHORT.replace(b"Relu", b"Selu")
 
 
+@pytest.mark.hasty
 def test_a_refused_constraint_stays_in_its_box_and_rows_keep_the_files_text(app):
     edit(app, SHORT)
     app.edit_cell(GRID, 1, CONSTRAINTS, "T in [float32, hlaf]")
@@ -115,6 +119,7 @@ def test_uploading_a_list_again_keeps_laid_over(app):
     assert app.export() == SHORT
 
 
+@pytest.mark.hasty
 def test_a_long_list_gains_a_row_for_a_new_op(app):
     app.visit("kernels?view=Edit")
     type_new_row(app, 0, "MyOwnOp", "T in [int8]")

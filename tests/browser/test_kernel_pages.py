@@ -39,7 +39,7 @@ def open_plug_in(app, base=None):
 @pytest.fixture
 def recipient(new_visitor, url):
     """Another browser, which gets nothing but a URL."""
-    other = new_visitor()
+    other = new_visitor(url)
 
     def follow(app):
         other.visit(app.page.url.removeprefix(f"{url}/"))

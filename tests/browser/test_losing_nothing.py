@@ -9,7 +9,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
-from tests.browser.driver import Dashboard, serve_command, server
+from tests.browser.driver import serve_command, server
 from tfdash import limits, samples
 
 RUN = "# why\ntrace_level: FULL_TRACE  # for now\ntimeout_in_ms: 0x10\n"
@@ -37,6 +37,7 @@ def add_line(app, line):
     app.page.keyboard.insert_text(line)
 
 
+@pytest.mark.hasty
 def test_a_line_typed_and_a_switch_clicked_at_once(run):
     for pause, label in (
         (0, "output_partition_graphs"),
@@ -61,6 +62,7 @@ def test_a_line_typed_and_a_switch_clicked_at_once(run):
     )
 
 
+@pytest.mark.hasty
 def test_a_field_typed_and_then_at_once_the_text(run):
     run.field("timeout_in_ms").fill("99")
     add_line(run, "inter_op_thread_pool: -1\n")
@@ -69,6 +71,7 @@ def test_a_field_typed_and_then_at_once_the_text(run):
     assert run.export().decode() == RUN.replace("0x10", "99") + "inter_op_thread_pool: -1\n# more\n"
 
 
+@pytest.mark.hasty
 def test_the_text_can_take_back_what_the_form_did(run):
     run.type("timeout_in_ms", "99")
     expect(run.text_box).to_have_value(RUN.replace("0x10", "99"))
@@ -76,6 +79,7 @@ def test_the_text_can_take_back_what_the_form_did(run):
     assert run.export().decode() == RUN
 
 
+@pytest.mark.hasty
 def test_a_typo_is_mended_after_the_form_and_undo_have_moved_on(run):
     run.type("collective_graph_key", "4")
     expect(run.text_box).to_have_value(containing("collective_graph_key: 4"))
@@ -116,6 +120,7 @@ def test_a_file_that_one_tab_closes_and_another_edits(run):
     assert run.export().decode() == RUN.replace("0x10", "99")
 
 
+@pytest.mark.hasty
 def test_a_field_typed_just_before_leaving_the_page(run):
     run.field("timeout_in_ms").fill("99")
     run.go("Coverage")
@@ -138,6 +143,7 @@ def test_refused_text_stays_and_close_asks_about_a_draft(run):
     expect(run.page.get_by_text("Discard the text that I typed and close")).to_be_visible()
 
 
+@pytest.mark.hasty
 def test_line_ends_and_encoding_stay(app):
     def saved(text):
         return text.replace("\n", "\r\n").encode("utf-16")
@@ -150,6 +156,7 @@ def test_line_ends_and_encoding_stay(app):
     assert "+timeout_in_ms: 99" in app.export_dialog_text
 
 
+@pytest.mark.hasty
 def test_a_preset_says_what_it_removes_and_export_names_errors(app):
     app.visit("session")
     app.upload("a.pbtxt", b"# keep\ngpu_options { allow_growth: true }\n")
@@ -195,9 +202,9 @@ def look_without_drawing(url):
     assert b"run_timeout.pbtxt" in drawn
 
 
-def test_idle_visitors_do_not_push_out_an_edit(browser):
-    with server(serve_command("sample_configs/run_timeout.pbtxt")) as process:
-        app = Dashboard(browser, process.url)
+def test_idle_visitors_do_not_push_out_an_edit(new_visitor, own_port):
+    with server(serve_command("sample_configs/run_timeout.pbtxt"), own_port) as process:
+        app = new_visitor(process.url)
         app.visit("run")
         app.type("timeout_in_ms", "99")
         for _ in range(limits.WORKSPACES + 8):
@@ -205,7 +212,6 @@ def test_idle_visitors_do_not_push_out_an_edit(browser):
         app.page.reload()
         app.expect_page("Run options")
         assert app.export() == samples.read("run_timeout.pbtxt").replace(b": 2000", b": 99")
-        app.context.close()
 
 
 def test_comments_that_go_with_their_block_are_quoted(app):

@@ -8,17 +8,15 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.driver import PROXY_HOST, Dashboard, free_port
-from tests.browser.project_driver import git, project_server, repository
-from tests.browser.proxy import proxy
+from tests.browser.project_driver import expect_state, git, press, project_server, repository, row
 
 REQUEST = "client/request.pbtxt"
 
 
 @pytest.fixture(scope="module")
-def running(tmp_path_factory):
+def running(tmp_path_factory, own_port):
     folder = repository(tmp_path_factory.mktemp("project") / "repo")
-    with project_server(folder) as process:
+    with project_server(folder, port=own_port) as process:
         yield folder, process
 
 
@@ -31,32 +29,11 @@ def folder(running):
 
 @pytest.fixture
 def app(running, folder, new_visitor):
-    app = new_visitor()
-    app.url = running[1].url
-    return app
+    return new_visitor(running[1].url)
 
 
 def enter(app, process, name):
     app.visit(f"files?file={name}&token={process.token}")
-
-
-def paste_the_token(app, text):
-    app.page.get_by_label("Token").fill(text)
-    app.page.get_by_role("button", name="Open").click()
-    app.page.locator(".lead").first.wait_for()
-
-
-def press(app, key):
-    app.page.locator(f".st-key-{key} button").click()
-    app.settle()
-
-
-def row(app, name):
-    return app.page.locator("table.files tr", has_text=name)
-
-
-def expect_state(app, text):
-    expect(app.page.locator(".save-state")).to_contain_text(text)
 
 
 def retype(app, old, new):
@@ -64,32 +41,6 @@ def retype(app, old, new):
     app.text_box.fill(app.text_box.input_value().replace(old, new))
     app.text_box.press("Control+Enter")
     app.settle()
-
-
-def test_the_tour_fix_save_restart_and_one_changed_line(browser, tmp_path):
-    folder, port, name = repository(tmp_path / "repo"), free_port(), "edge/session.pbtxt"
-    with project_server(folder, port=port) as first:
-        app = Dashboard(browser, first.url)
-        app.visit(f"?token={first.token}")
-        app.expect_answer("8 files in repo: 1 has warnings.")
-        assert first.token not in app.page.url
-        row(app, name).get_by_role("link").click()
-        app.expect_page("GPU split")
-        assert app.params["file"] == name
-        app.click("Split evenly")
-        expect(app.page.locator(".unsaved del")).to_contain_text("[8192, 8192]")
-        added = app.page.locator(".unsaved ins").text_content().partition("+ ")[2]
-        assert git(folder, "diff") == ""
-        press(app, "save")
-        expect_state(app, f"{name} is saved")
-        app.page.goto("about:blank")
-    assert git(folder, "diff", "--numstat") == f"1\t1\t{name}"
-    assert f"\n+{added}\n" in git(folder, "diff")
-    with project_server(folder, port=port) as second:
-        assert app.page.goto(first.url).status == 403  # the old cookie is of no use
-        paste_the_token(app, second.token)
-        app.expect_answer("8 files in repo: no errors or warnings.")
-        app.context.close()
 
 
 def test_waiting_ends_though_the_page_polls_and_a_late_tick_gets_no_answer(app, running):
@@ -167,6 +118,7 @@ def test_a_branch_switch_under_unsaved_edits(app, running, folder):
     assert file.read_text() == text.replace("2000", "1500")
 
 
+@pytest.mark.hasty
 def test_two_tabs_an_editor_and_saves_that_fail(app, running, folder):
     text, pid = (file := folder / REQUEST).read_text(), running[1].pid
     enter(app, running[1], REQUEST)
@@ -260,55 +212,3 @@ def test_settings_new_save_as_revert_and_save_all(app, running, folder):
     changed = git(folder, "status", "--short").splitlines()
     assert changed == ["M tfdash.toml", "?? client/copy.json", "?? staging/"]
     assert [path.name for path in folder.parent.iterdir()] == ["repo"]
-
-
-@pytest.mark.parametrize("rewrites_host", [False, True], ids=["host passed on", "host rewritten"])
-def test_the_guards_behind_a_proxy(browser, tmp_path, rewrites_host):
-    folder, port, outer = repository(tmp_path / "repo"), free_port(), free_port()
-    (tmp_path / "outside.pbtxt").write_text("timeout_in_ms: 987654\n")
-    (folder / "link.pbtxt").symlink_to(tmp_path / "outside.pbtxt")
-    site, prefix = f"http://{PROXY_HOST}:{outer}", "/user/a/proxy/8501"
-    flags = (
-        ("--allow-origin", site, "--read-only") if rewrites_host else ("--allow-host", PROXY_HOST)
-    )
-    with (
-        project_server(folder, *flags, port=port) as process,
-        proxy(outer, port, prefix, rewrites_host),
-    ):
-        app = Dashboard(browser, site + prefix)
-        assert app.page.goto(f"{app.url}/run?file={REQUEST}").status == 403
-        expect(app.page.locator("body")).to_contain_text("Look in the terminal")
-        paste_the_token(app, process.printed)
-        app.expect_page("Run options")
-        assert app.page.url.startswith(f"{app.url}/run?") and app.params["file"] == REQUEST
-        (cookie,) = (one for one in app.context.cookies() if one["value"] == process.token)
-        assert (cookie["httpOnly"], cookie["sameSite"], cookie["path"]) == (True, "Lax", prefix)
-
-        app.type("timeout_in_ms", "1500")
-        if rewrites_host:
-            expect_state(app, "this server is read-only")
-            for key in ("save", "save_as"):
-                expect(app.page.locator(f".st-key-{key} button")).to_be_disabled()
-        else:
-            press(app, "save")
-        assert bool(git(folder, "diff")) != rewrites_host
-
-        app.click("Export")
-        dialog = app.page.get_by_role("dialog")
-        with app.page.expect_download() as download:
-            dialog.get_by_role("button", name="Download").click()
-        assert b"timeout_in_ms: 1500" in download.value.path().read_bytes()
-        dialog.get_by_text("Link", exact=True).click()
-        expect(dialog.locator("code", has_text="config=")).to_be_visible()
-        assert process.token not in app.page.content() + app.page.url
-
-        for name in ("../outside.pbtxt", tmp_path / "outside.pbtxt", "link.pbtxt", ".git/config"):
-            app.visit(f"run?file={name}")
-            app.expect_notice(re.compile(r"outside the project|relative to|inside \.git"))
-            assert "987654" not in app.page.content()
-
-        fetch = "async url => (await fetch(url, {cache: 'no-store'})).status"
-        assert app.page.evaluate(fetch, f"{app.url}/") == 200
-        app.context.clear_cookies()
-        assert app.page.evaluate(fetch, download.value.url) == 403
-        app.context.close()

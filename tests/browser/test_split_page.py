@@ -256,6 +256,7 @@ def test_undo_and_links_follow_the_variables(app):
     assert [d.physical for d in tfdash.split(link.encode(), ["16384"] * 2).devices] == [1]
 
 
+@pytest.mark.hasty
 def test_more_slices_on_the_sample_bring_no_warning(app):
     app.visit("split")
     app.page.get_by_role("spinbutton", name="Slices").fill("3")

@@ -29,7 +29,7 @@ def test_a_recipient_reads_the_same_answer(app, new_visitor):
     app.choose("Build", "2.9")
     app.go("Compare")
     assert {"left", "right"} <= app.params.keys() and "2.9" in app.params.values()
-    recipient = new_visitor()
+    recipient = new_visitor(app.url)
     recipient.visit(app.page.url.removeprefix(f"{app.url}/"))
     answers = [one.page.locator(".lead").first.inner_text() for one in (app, recipient)]
     assert answers[0] == answers[1] and "2.9" in answers[0]
