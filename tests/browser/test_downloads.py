@@ -138,7 +138,7 @@ def test_a_projects_file_comes_down_under_its_own_name(files_page):
 
 
 def test_a_file_is_named_for_its_real_form_and_type(app):
-    app.visit()
+    app.visit_any_page()
     app.paste('{"gpuOptions": {"allowGrowth": true}, "placementPeriod": 2}')
     app.click("Export")
     name, data = take(app, "This file")

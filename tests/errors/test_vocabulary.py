@@ -6,7 +6,7 @@ from re import _parser
 import pytest
 
 from tfdash.errors.anchors import ANCHORS
-from tfdash.errors.vocabulary import Vocabulary, words_needed
+from tfdash.errors.vocabulary import Sieve, words_needed
 
 
 def plain_runs(pattern):
@@ -34,8 +34,8 @@ def test_every_needed_word_is_fixed_text_of_its_pattern():
     ],
 )
 def test_a_text_that_matches_is_let_through(pattern, text):
-    assert re.search(pattern, text) and Vocabulary(text).may_match(pattern)
+    assert re.search(pattern, text) and Sieve([pattern]).may_match(text) == [0]
 
 
 def test_a_text_without_the_words_is_not():
-    assert not Vocabulary("cublas handle").may_match(r"create cudnn handle: (\w+)")
+    assert Sieve([r"create cudnn handle: (\w+)"]).may_match("cublas handle") == []

@@ -15,7 +15,7 @@ from tfdash.errors.known.noise import NO_FAILURE, SCRATCH_REFUSED
 from tfdash.errors.known.tables import MESSAGES
 from tfdash.errors.memory.dump import PINNED_REQUESTS
 from tfdash.errors.readers import Reader, at_run_time
-from tfdash.errors.vocabulary import Vocabulary
+from tfdash.errors.vocabulary import Sieve
 from tfdash.findings import Severity
 from tfdash.kernels.devices import GPU
 
@@ -130,5 +130,9 @@ ANCHORS = [
 
 def anchors_for(text: str) -> list[Anchor]:
     """Those whose words the text has. No other can match."""
-    vocabulary = Vocabulary(text)
-    return [anchor for anchor in ANCHORS if vocabulary.may_match(anchor.pattern)]
+    return [ANCHORS[number] for number in _sieve().may_match(text)]
+
+
+@cache
+def _sieve() -> Sieve:
+    return Sieve(anchor.pattern for anchor in ANCHORS)

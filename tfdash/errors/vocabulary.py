@@ -5,7 +5,7 @@ both sides, so that a long log's times and addresses fold into a short list of w
 """
 
 import re
-from functools import cache
+from collections.abc import Iterable
 
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 _SET_OR_CLASS = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*+\]")
@@ -13,7 +13,6 @@ _INNER_GROUP = re.compile(r"\([^()]*+\)")
 _NOT_PLAIN = re.compile(r".(?:[?*]|\{[\d,]*\})|[.^$+?]")
 
 
-@cache
 def words_needed(pattern: str) -> tuple[str, ...]:
     """Runs of characters that every match contains, the longest first."""
     if re.match(r"\(\?[a-z]+\)", pattern):  # a flag may make case or spaces not matter
@@ -27,12 +26,22 @@ def words_needed(pattern: str) -> tuple[str, ...]:
     return tuple(sorted(words, key=len, reverse=True))
 
 
-class Vocabulary:
-    def __init__(self, text: str) -> None:
-        self._words = " ".join(set(text.translate(_NO_DIGITS).split()))
+class Sieve:
+    """Many patterns, filed under their longest word, so that one search rules out most."""
 
-    def may_match(self, pattern: str) -> bool:
-        for word in words_needed(pattern):  # noqa: SIM110  # all() would take thrice as long
-            if word not in self._words:
-                return False
-        return True
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self._by_longest_word: dict[str, list[tuple[int, list[str]]]] = {}
+        for number, pattern in enumerate(patterns):
+            longest, *others = words_needed(pattern) or [""]
+            self._by_longest_word.setdefault(longest, []).append((number, others))
+
+    def may_match(self, text: str) -> list[int]:
+        """The numbers of the patterns whose words the text has, in order."""
+        words = " ".join(set(text.translate(_NO_DIGITS).split()))
+        return sorted(
+            number
+            for longest in self._by_longest_word
+            if longest in words
+            for number, others in self._by_longest_word[longest]
+            if all(word in words for word in others)
+        )
