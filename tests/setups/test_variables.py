@@ -159,6 +159,62 @@ def test_growth_that_is_written_as_false_has_its_line_and_can_lose(text):
     assert process("gpu_options {}", env={"TF_FORCE_GPU_ALLOW_GROWTH": "true"})[2] == []
 
 
+SERVING = (
+    'platform_configs {{ key: "tensorflow" value {{ source_adapter_config {{'
+    " [type.googleapis.com/tensorflow.serving.SavedModelBundleSourceAdapterConfig]"
+    " {{ legacy_config {{ session_config {{ {} }} }} }} }} }} }}"
+)
+GROWTH, FRACTION = "gpu_options.allow_growth", "gpu_options.per_process_gpu_memory_fraction"
+
+
+def settings_of(text, **more):
+    found = tfdash.resolve(tfdash.read(text.encode()), gpus=THREE, cpus=8, **more)
+    return {s.path: s for s in found.processes[0].settings}, [f.rule for f in found.findings]
+
+
+@pytest.mark.parametrize(
+    ("text", "path", "value"),
+    [
+        (f"\n{INTRA}: 0", INTRA, "8"),
+        ("\nallow_soft_placement: false", "allow_soft_placement", "false"),
+        ('{\n"logDevicePlacement": false}', "log_device_placement", "false"),
+        ("\nper_process_gpu_memory_fraction: 0", FRACTION, "0.0"),
+        (SERVING.format(f"\n{INTER}: 0"), INTER, "8"),
+        ("c = tf.ConfigProto()\nc.gpu_options.allow_growth = False", GROWTH, "false"),
+        ("c = tf.ConfigProto(\nlog_device_placement=False)", "log_device_placement", "false"),
+        ("\ng = tf.GPUOptions(allow_growth=False)\ntf.ConfigProto(gpu_options=g)", GROWTH, "false"),
+        ("\ntf.config.threading.set_intra_op_parallelism_threads(0)", INTRA, "8"),
+        ("\ntf.config.set_soft_device_placement(False)", "allow_soft_placement", "false"),
+    ],
+)
+def test_a_default_that_is_written_out_comes_from_its_line(text, path, value):
+    setting = settings_of(text)[0][path]
+    assert (setting.value, setting.origin.line) == (value, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "a = tf.ConfigProto()\na.gpu_options.allow_growth = False\n"
+        "b = tf.ConfigProto()\nb.gpu_options.allocator_type = 'BFC'\ntf.Session(config=b)",
+        "c = tf.ConfigProto(gpu_options=tf.GPUOptions(allow_growth=args.grow))",
+        "c = tf.ConfigProto()\nc.gpu_options.allow_growth = False\n"
+        "c.gpu_options.allow_growth = args.grow",
+    ],
+)
+def test_another_configs_false_or_an_unknown_value_is_not_taken_for_false(text):
+    assert settings_of(text)[0][GROWTH].origin.line is None
+
+
+def test_a_variable_overrides_false_in_python_but_only_fills_in_for_zero():
+    code = f"c = tf.ConfigProto({INTRA}=0)\nc.gpu_options.allow_growth = False"
+    env = {"TF_FORCE_GPU_ALLOW_GROWTH": "true", "TF_NUM_INTRAOP_THREADS": "3"}
+    settings, rules = settings_of(code, env=env)
+    assert (settings[INTRA].value, settings[INTRA].overridden) == ("3", ())
+    assert [lost.origin.line for lost in settings[GROWTH].overridden] == [2]
+    assert rules.count("env-overrides") == 1
+
+
 def test_an_answer_does_not_rest_on_variables_that_change_nothing():
     variables = "TF_FORCE_GPU_ALLOW_GROWTH=1", "TF_CPP_MIN_LOG_LEVEL=2", "CUDA_VISIBLE_DEVICES=0"
     said = run(f"split {S}split_one_card.pbtxt --gpu 16384 --env {' --env '.join(variables)}")

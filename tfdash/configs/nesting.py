@@ -182,3 +182,11 @@ def path_in(message: Message, path: str) -> str:
     if place is None:
         return path
     return path.removeprefix(f"{place}.") if path.startswith(f"{place}.") else ""
+
+
+def path_in_session(message: Message, path: str) -> str:
+    """The reverse of `path_in`; empty for a path that is not the session's."""
+    if type_of(message) == "PlatformConfigMap":
+        prefix = f"{bundle_path(message)}.session_config."
+        return path.removeprefix(prefix) if path.startswith(prefix) else ""
+    return join(_PLACE_IN_SESSION.get(type_of(message), ""), path)

@@ -19,7 +19,7 @@ from tfdash.setups.serving import flags, parsing, precedence, session
 from tfdash.setups.serving.flags import Release
 from tfdash.setups.serving.parsing import Argument, CommandLine
 from tfdash.setups.serving.rules import place
-from tfdash.setups.winners import fields_of
+from tfdash.setups.written_fields import WrittenFields
 
 _VARIABLE = re.compile(r"\$(?:\{\w++[^}]*+\}|\(\w++\)|(?!PWD)[A-Za-z_]\w*+)")
 # Other words that ended up in the same argument. They are not shown, as one may be a password.
@@ -150,7 +150,7 @@ def _gaps_in(line: CommandLine) -> list[Gap]:
 def _fields(file: ConfigFile | None) -> dict[str, Setting]:
     if file is None:
         return {}
-    found = fields_of(file.document, session_of(file.document.message))
+    found = WrittenFields(file.document, session_of(file.document.message)).deciding
     return {one.path: one._replace(origin=file.origin_of(one.origin.line)) for one in found}
 
 

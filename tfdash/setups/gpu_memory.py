@@ -90,7 +90,7 @@ def _decide_allocator(winners: Winners, variable: Given) -> None:
         winners.ignore(variable, _ASYNC, f"Write {listed(_ALLOCATORS, 'or')}, or remove it.")
     elif variable.value == "cuda_malloc_async":
         winners.variable_wins(variable, _ASYNC, "true")
-    elif _ASYNC in winners.settings:
+    elif _ASYNC in winners.settings and winners.settings[_ASYNC].value == "true":
         winners.variable_wins(variable, _ASYNC, "false")
     if variable.value == "cuda_malloc":
         message = (

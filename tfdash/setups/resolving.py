@@ -23,7 +23,8 @@ from tfdash.setups.gpu_memory import NO_HOST_MEMORY, decide_memory, forced_reser
 from tfdash.setups.origins import Given, Origin, Setting
 from tfdash.setups.setup import Setup
 from tfdash.setups.threads import check_gpu_threads, decide_pools
-from tfdash.setups.winners import GROWTH, Winners, at_override, fields_of
+from tfdash.setups.winners import GROWTH, Winners, at_override
+from tfdash.setups.written_fields import WrittenFields
 
 VERIFIED_ON = (2, 22)
 # With these errors the session opens and has its devices.
@@ -83,11 +84,13 @@ def resolve(setup: Setup) -> Resolved:
     )
     layout = lay_out(config, cards, setup.highest_priority, access)
 
-    winners = Winners([*fields_of(document, own), *setup.overrides], environment)
+    written = WrittenFields(document, own)
+    winners = Winners([*written.deciding, *setup.overrides], environment)
     decide_pools(winners, config, setup.cpus, release)
     if layout.usable:
         check_gpu_threads(winners)
         decide_memory(winners, config, _whole_cards(config, layout), release)
+    winners.credit(written.deferring)
     about_config = [*check_session(config, release), *winners.about_config]
     if has_cuda:
         about_config += _about_gpus(setup, config, layout, environment, release)

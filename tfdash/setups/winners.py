@@ -3,11 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from tfdash.configs.nesting import path_in
 from tfdash.findings import Edit, Finding, Rule
-from tfdash.protos.diff import PRESENT, flatten
-from tfdash.protos.document import Document
-from tfdash.protos.schema import Message
 from tfdash.setups.environment import (
     IGNORED,
     OVERRIDDEN,
@@ -78,6 +74,13 @@ class Winners:
     def default(self, path: str, value: str, note: str = "") -> None:
         self.settings.setdefault(path, Setting(path, value, note=note))
 
+    def credit(self, written_defaults: Iterable[Setting]) -> None:
+        """A default that stands, and that the config writes out, comes from that line."""
+        for written_out in written_defaults:
+            setting = self.settings.setdefault(written_out.path, written_out)
+            if setting.origin == Origin():
+                self.settings[setting.path] = setting._replace(origin=written_out.origin)
+
     def annotate(self, path: str, note: str) -> None:
         self.settings[path] = self.settings[path]._replace(note=note)
 
@@ -88,43 +91,6 @@ class Winners:
                 lost = self.environment.replaced(variable.name)
                 note = NO_EFFECT if variable.name in without_effect else ""
                 yield Setting(variable.name, variable.value, variable.origin, lost, note)
-
-
-def fields_of(document: Document, config: Message) -> Iterator[Setting]:
-    """Each field that the document's session sets, with its line."""
-    lines, fields = _Lines(document), dict(flatten(config))
-    if lines.spells_out(GROWTH):  # a variable can override false, which a message does not hold
-        fields.setdefault(GROWTH, "false")
-    for path, value in fields.items():
-        if value != PRESENT:
-            yield Setting(path, value, Origin(document.name or "the config", lines.of(path)))
-
-
-class _Lines:
-    def __init__(self, document: Document) -> None:
-        from tfdash.protos.text.outline import LayoutError, outline
-        from tfdash.protos.text.places import Finder
-
-        self._document, self._finder = document, None
-        if document.kept_text is not None and document.message.ByteSize():
-            try:
-                root = outline(document.kept_text, document.syntax == "json")
-            except LayoutError:
-                return
-            self._finder = Finder(root, document.message.DESCRIPTOR)
-
-    def spells_out(self, path: str) -> bool:
-        from tfdash.protos.text.places import elements
-
-        node = self._finder and self._finder.nearest(path_in(self._document.message, path))
-        return bool(node and not node.is_block and elements([node]))
-
-    def of(self, path: str) -> int | None:
-        path = path_in(self._document.message, path)
-        if not self._finder:
-            return self._document.lines.get(path)
-        start = self._finder.nearest(path).start
-        return self._document.text.count("\n", 0, start) + 1
 
 
 def at_override(finding: Finding, override: Setting) -> Finding:

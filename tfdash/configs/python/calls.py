@@ -105,7 +105,8 @@ class Calls(Expressions):
                 self.record.not_followed(lines.get(name, node.lineno), str(reason))
         message = messages.construct(declared, all_known(arguments), fields)
         self.record.copied(fields, node.lineno)
-        return self.record.made(message, node.lineno, lines)
+        followed = {name: line for name, line in lines.items() if name in fields}
+        return self.record.made(message, node.lineno, followed)
 
     def _outside(
         self,

@@ -3,6 +3,8 @@
 from collections.abc import Iterable, Mapping
 
 from tfdash.protos.diff import PRESENT, flatten
+from tfdash.protos.fields import field_rows
+from tfdash.protos.paths import submessages
 from tfdash.protos.schema import Message
 
 # Each look compares whole messages, so a long loop is not watched to its end.
@@ -18,6 +20,13 @@ _FIELDS_OF_SETTERS = {
     "set_jit": ("graph_options.optimizer_options",),
     "set_experimental_options": ("graph_options.rewrite_options",),
 }
+_SET_EVEN_TO_THEIR_DEFAULT = (
+    "gpu_options.allow_growth",
+    "intra_op_parallelism_threads",
+    "inter_op_parallelism_threads",
+    "allow_soft_placement",
+    "log_device_placement",
+)
 
 
 class FieldLines:
@@ -27,6 +36,7 @@ class FieldLines:
         self._lines: dict[tuple[str, str], int] = {}
         self._last_seen: dict[int, dict[str, str]] = {}  # by the id of each message
         self._looks = 0
+        self._assigned: dict[str, int | None] = {}  # by the full name of each field
 
     def look(
         self, messages: Iterable[Message], line: int, keywords: Mapping[str, int] | None = None
@@ -42,17 +52,32 @@ class FieldLines:
                 if not (keywords and "." in path and key in self._lines):
                     self._lines[key] = (keywords or {}).get(top, line)
 
+    def assigned(self, message: Message, name: str, line: int | None) -> None:
+        """A field that is given false or 0 does not change, so `look` would miss it."""
+        self._assigned[f"{message.DESCRIPTOR.full_name}.{name}"] = line
+
     def of(self, message: Message) -> dict[str, int]:
         keys = {path: (_name(path), value) for path, value in _values(message)}
         return {path: self._lines[key] for path, key in keys.items() if key in self._lines}
 
+    def of_defaults(self, message: Message) -> dict[str, int]:
+        """These go by name alone, so they hold only if the code made no like message."""
+        parts = {path for path, _ in submessages(message)}
+        return {
+            row.path: line
+            for row in field_rows(message)
+            if row.kind == "value" and row.value is None and row.section in parts
+            if (line := self._assigned.get(row.field.full_name))
+        }
+
 
 def lines_of_calls(config: Message, setters: Mapping[str, int]) -> dict[str, int]:
     """For a config that tf.config calls made. `setters` has the last line of each kind of call."""
+    paths = [*_SET_EVEN_TO_THEIR_DEFAULT, *(path for path, _ in _values(config))]
     return {
         path: line
         for name, line in setters.items()
-        for path, _ in _values(config)
+        for path in paths
         if path.startswith(_FIELDS_OF_SETTERS[name])
     }
 

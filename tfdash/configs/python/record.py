@@ -117,6 +117,8 @@ class Record:
         """`keywords` has the line of each argument that the constructor was given."""
         self._made[id(message)] = Config(line, message)
         self._field_lines.look([message], line, keywords)
+        for name, own_line in (keywords or {}).items():
+            self._field_lines.assigned(message, name, own_line)
         return message
 
     def changed(self, line: int) -> None:
@@ -124,11 +126,21 @@ class Record:
         own = (config.message for key, config in self._made.items() if key not in self._copied)
         self._field_lines.look(own, line)
 
+    def assigned(self, message: Message, name: str, line: int | None) -> None:
+        """With no `line`, the value is unknown."""
+        self._field_lines.assigned(message, name, line)
+        if line:
+            self.changed(line)
+
     def lines_of(self, config: Config) -> dict[str, int]:
         """The line that set each field, by its path."""
         if config.is_eager:
             return lines_of_calls(config.message, self.setters)
-        return self._field_lines.of(config.message)
+        lines = self._field_lines.of(config.message)
+        kinds = [made.message.DESCRIPTOR.full_name for made in self._made.values()]
+        if len(set(kinds)) == len(kinds):
+            lines |= self._field_lines.of_defaults(config.message)
+        return lines
 
     def copied(self, values: Any, line: int, is_used: bool = False) -> None:
         """The messages in `values` went into another message, or to a session."""

@@ -151,9 +151,10 @@ class Statements(Calls):
         if messages.is_message(owner):
             if isinstance(value, Unknown) and name in owner.DESCRIPTOR.fields_by_name:
                 owner.ClearField(name)  # whatever it held is overwritten
+                self.record.assigned(owner, name, None)
             known(value)
             messages.set_field(owner, name, value)
-            self.record.changed(target.lineno)
+            self.record.assigned(owner, name, target.lineno)
         elif isinstance(owner, Unknown) and owner.name and not self.is_change(target):
             self.bind(f"{owner.name}.{name}", value)
         else:
