@@ -1,7 +1,7 @@
 // Runs in every page before Streamlit does, so that a test can wait for what is really pending:
 // a rerun, an upload, a script that is loading, or a short timer such as a grid's debounce.
 (() => {
-  const { fields, RERUN_SCRIPT, IS_AUTO_RERUN, NEW_SESSION, SCRIPT_FINISHED } = wire;
+  const { fields, RERUN_SCRIPT, IS_AUTO_RERUN, NEW_SESSION, SCRIPT_FINISHED } = wire();
   const SHORTEST_POLL_MS = 1000;
   const SHORT_TIMER_MS = 300;
   const LONGEST_TIMER_CHAIN = 4; // a timer that keeps setting itself is a clock, not pending work

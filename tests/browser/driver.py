@@ -50,6 +50,7 @@ _BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 # holds, and optimising them costs more than it gives back. Together that is a fifth of the time.
 _SLOW_FOR_BRIEF_PAGES = "ScriptStreaming,BackgroundResourceFetch"
 _V8_FOR_BRIEF_PAGES = "--no-turbofan --invocation-count-for-maglev=3000 --min-semi-space-size=64"
+_SCRIPTS = ("wire.js", "activity.js")
 _ROW = 35  # the height of a grid's row, in pixels
 _PATIENCE_MS = 90_000
 expect.set_options(timeout=30_000)
@@ -114,12 +115,12 @@ def launch_chromium(playwright, for_brief_pages=False):
     )
 
 
-def new_context(browser, width, height, more_scripts=(), **options):
+def new_context(browser, width, height, scripts=_SCRIPTS, **options):
     """A browser profile with cookies of its own, whose pages can be waited for."""
     context = browser.new_context(viewport={"width": width, "height": height}, **options)
     context.set_default_timeout(_PATIENCE_MS)
-    scripts = (Path(__file__).with_name(name) for name in ("wire.js", "activity.js", *more_scripts))
-    context.add_init_script("\n".join(path.read_text("utf-8") for path in scripts))
+    texts = (Path(__file__).with_name(name).read_text("utf-8") for name in scripts)
+    context.add_init_script("\n".join(texts))
     context.on("weberror", lambda found: PAGE_ERRORS.append(found.error.stack or str(found.error)))
     return context
 

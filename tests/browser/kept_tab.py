@@ -3,10 +3,11 @@
 from tests.browser.driver import Dashboard, new_context
 
 _SIZE = {"width": 1280, "height": 1500}
+_SCRIPTS = ("wire.js", "whole_runs.js", "activity.js", "restarting.js", "transparent.js")
 
 
 def new_tab_to_keep(browser):
-    return new_context(browser, **_SIZE, more_scripts=("unwatched.js", "restarting.js")).new_page()
+    return new_context(browser, **_SIZE, scripts=_SCRIPTS).new_page()
 
 
 def forget_the_visitor(tab):

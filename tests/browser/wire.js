@@ -1,5 +1,5 @@
 // Just enough of Streamlit's protocol to tell when a run starts and ends.
-window.wire = {
+const wire = () => ({
   RERUN_SCRIPT: 11, // in BackMsg
   IS_AUTO_RERUN: 6, // in ClientState
   NEW_SESSION: 4, // in ForwardMsg
@@ -24,4 +24,4 @@ window.wire = {
     }
     return found;
   },
-};
+});
