@@ -52,6 +52,15 @@ def test_code_that_raises_is_refused_at_its_line(code, kind):
         tfdash.read(code.encode())
 
 
+def test_code_that_works_on_no_machine_is_not_blamed_for_naming_a_second_card():
+    growth = "tf.config.experimental.set_memory_growth"
+    code = (
+        f"g = tf.config.list_physical_devices('GPU')\n{growth}(g[0], True)\n{growth}(g[1], False)"
+    )
+    with pytest.raises(InputError, match="raises ValueError: memory growth must be the same"):
+        tfdash.read(code.encode())
+
+
 def test_with_no_cards_given_the_fewest_that_will_do_are_assumed_and_named():
     document = tfdash.read(CALLS["the second card"][0].encode())
     assert document.message == message(CALLS["the second card"][2])

@@ -110,10 +110,11 @@ def _on_fewest_cards(
     first = run_on(1)
     if not first.record.lists_cards:
         return first
-    count, run = 1, first
-    if not _works(first):
-        later = ((count, run_on(count)) for count in range(2, _MOST_CARDS_TRIED + 1))
-        count, run = next((pair for pair in later if _works(pair[1])), (1, first))
+    runs = {1: first}
+    while not _works(runs[len(runs)]) and len(runs) < _MOST_CARDS_TRIED:
+        runs[len(runs) + 1] = run_on(len(runs) + 1)
+    # Where it works on no machine, a card that it names and we left out is not the fault.
+    count, run = min(runs.items(), key=lambda pair: (not _works(pair[1]), _lacks_a_card(pair[1])))
     more = run_on(count + 1)
     if more.outcome != run.outcome:
         change = f"it raises {more.error.kind.__name__}: {more.error}" if more.error else ""
@@ -135,6 +136,10 @@ def _at_most_those_named(count: int, visible: str | None) -> int:
 
 def _works(run: _Run) -> bool:
     return bool(run.configs or run.record.has_partial_setter) and not run.record.has_caught
+
+
+def _lacks_a_card(run: _Run) -> bool:
+    return run.error is not None and run.error.kind is IndexError
 
 
 def _readings(run: _Run, types: Sequence[str], is_opened: bool) -> list[Reading]:
