@@ -12,11 +12,12 @@ from tfdash.ui.state.workspace import Workspace
 
 _THIS_START = secrets.token_hex(4)
 GONE = (
-    "Your earlier workspace is gone: the server was restarted, or it expired. This is a fresh one."
+    "Your earlier workspace is gone: the server was restarted, or it expired. This is a fresh one,"
+    " so check your cards and variables again."
 )
 UNSAVED_GONE = (
     "The server was restarted, or your workspace expired. Saved files are as you left them; any"
-    " unsaved edits are gone."
+    " unsaved edits are gone. Check your cards and variables again."
 )
 
 

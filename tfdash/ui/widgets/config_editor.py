@@ -131,9 +131,10 @@ def verdict(
     counting = [*findings, *(finding for finding in hidden if finding.severity == "error")]
     tone = prose.tone_of(counting)
     count = sum(finding.severity == tone for finding in counting)
-    fields = counted(
-        sum(row.kind == "value" and row.value is not None for row in rows), "field is", "fields are"
-    )
+    set_count = sum(row.kind == "value" and row.value is not None for row in rows)
+    fields = f"{counted(set_count, 'field is', 'fields are')} set."
+    if not set_count:  # the text may write out false and 0
+        fields = "Every field has its default."
     reader = f"TensorFlow {program}{build.name}"
     where = f"{what} for {reader}"
     text = {
@@ -141,7 +142,7 @@ def verdict(
         "warning": f"No error found in {where}, but {counted(count, 'warning')}.",
         "good": f"Nothing wrong found in {where}.",
     }
-    prose.answer(f"{text[tone]} {fields} set.{_what_hides(hidden)}", tone)
+    prose.answer(f"{text[tone]} {fields}{_what_hides(hidden)}", tone)
 
 
 def _what_hides(hidden: Sequence[Finding]) -> str:
