@@ -215,6 +215,22 @@ def test_a_variable_overrides_false_in_python_but_only_fills_in_for_zero():
     assert rules.count("env-overrides") == 1
 
 
+def test_an_ignored_value_has_a_row_of_its_own_since_nothing_overrode_it():
+    text = "gpu_options { allow_growth: false }"
+    found, settings, _ = process(text, env={"TF_FORCE_GPU_ALLOW_GROWTH": "1"})
+    assert settings[GROWTH].overridden == ()
+    assert settings["TF_FORCE_GPU_ALLOW_GROWTH"].note == "has no effect"
+    assert found.answer.startswith("1 value that was set has no effect.")
+
+
+def test_resolve_answers_for_every_build():
+    newer = b"gpu_options { experimental { gpu_system_memory_size_in_mb: 512 } }"
+    done = run("resolve - --type ConfigProto --build 2.4 --build 2.22", newer)
+    first, second, whose = done.stdout.decode().splitlines()[:3]
+    assert "2.4 opens no session" in first and second.startswith("TensorFlow 2.22 gets")
+    assert (whose, done.returncode) == ("The settings are those of TensorFlow 2.22.", 1)
+
+
 def test_an_answer_does_not_rest_on_variables_that_change_nothing():
     variables = "TF_FORCE_GPU_ALLOW_GROWTH=1", "TF_CPP_MIN_LOG_LEVEL=2", "CUDA_VISIBLE_DEVICES=0"
     said = run(f"split {S}split_one_card.pbtxt --gpu 16384 --env {' --env '.join(variables)}")

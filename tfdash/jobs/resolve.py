@@ -53,13 +53,18 @@ class Resolution(NamedTuple):
 
 
 def resolve(opened: Opened, choices: Choices, files: "Files | None" = None) -> Resolution:
-    """The processes under the last build, with the findings for every build."""
+    """The processes under the last build, with the answer and findings for every build."""
     if opened.kind is Kind.DEPLOYMENT:
         report, findings = on_each_build(opened.item, choices, files)
         return Resolution(list(map(_of_deployment, report.processes)), findings)
     setups = choices.setups(opened.item)
     each = [reported(setup.resolved.findings, setup) for setup in setups]
-    return Resolution([process_of(setups[-1])], on_every_build(setups, each))
+    *earlier, process = map(process_of, setups)
+    if earlier:
+        whose = f"The settings are those of {setups[-1].resolved.who}."
+        answers = [*(one.answer for one in earlier), process.answer, whose]
+        process = process._replace(answer="\n".join(answers))
+    return Resolution([process], on_every_build(setups, each))
 
 
 def _of_deployment(found: "ProcessReport") -> Process:

@@ -59,9 +59,6 @@ class Winners:
     def ignore(self, variable: Given, path: str, fix: str, why: str = "") -> None:
         """The variable's value changes nothing, so the config's field or its default stands."""
         setting = self.settings.get(path, Setting(path, ""))
-        if path in self.settings:
-            self.settings[path] = setting._replace(overridden=(*setting.overridden, variable))
-            self._placed.add(variable.name)
         winner = f"{_last_name(path)}: {setting.value}" if setting.value else "the default"
         if setting.value and setting.origin == Origin():
             winner = f"the default, {winner},"
