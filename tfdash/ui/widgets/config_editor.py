@@ -133,8 +133,8 @@ def verdict(
     count = sum(finding.severity == tone for finding in counting)
     set_count = sum(row.kind == "value" and row.value is not None for row in rows)
     fields = f"{counted(set_count, 'field is', 'fields are')} set."
-    if not set_count:  # the text may write out false and 0
-        fields = "Every field has its default."
+    if all(row.value is None or row.kind == "message" for row in rows):
+        fields = "Every value is its default."  # the text may still write out false and 0
     reader = f"TensorFlow {program}{build.name}"
     where = f"{what} for {reader}"
     text = {
