@@ -59,10 +59,8 @@ expect.set_options(timeout=30_000)
 def free_port():
     """A port that the system will give to no one else for a minute, so that tests can run side by
     side. A closed connection keeps it in TIME_WAIT, which does not stop a server from listening."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        with socket.create_connection(probe.getsockname()):
-            probe.accept()[0].close()
-        return probe.getsockname()[1]
+    with reserved_port() as port:
+        return port
 
 
 @contextmanager
@@ -70,7 +68,7 @@ def reserved_port():
     """Like `free_port`, for as long as is needed. An open connection holds it."""
     with socket.create_server(("127.0.0.1", 0)) as probe:
         near, (far, _) = socket.create_connection(probe.getsockname()), probe.accept()
-    with near, far:
+    with near, far:  # the port's own end closes first, and so is the one left in TIME_WAIT
         yield far.getsockname()[1]
 
 
