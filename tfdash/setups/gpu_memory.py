@@ -11,8 +11,9 @@ from tfdash.findings import Rule, listed
 from tfdash.protos.schema import Message
 from tfdash.setups.environment import IGNORED, OVERRIDDEN, Environment, whole_number, written
 from tfdash.setups.origins import Given
-from tfdash.setups.winners import GROWTH, Winners
+from tfdash.setups.winners import Winners
 
+GROWTH = "gpu_options.allow_growth"
 _ASYNC = "gpu_options.experimental.use_cuda_malloc_async"
 _HOST_LIMIT = "gpu_options.experimental.gpu_host_mem_limit_in_mb"
 _ALLOCATORS = ("cuda_malloc_async", "cuda_malloc", "memory_guard")

@@ -19,11 +19,11 @@ from tfdash.protos.edits import apply_edits
 from tfdash.protos.schema import Message, message_class
 from tfdash.setups import visible_cards
 from tfdash.setups.environment import Environment, without_effect
-from tfdash.setups.gpu_memory import NO_HOST_MEMORY, decide_memory, forced_reserve_mib
+from tfdash.setups.gpu_memory import GROWTH, NO_HOST_MEMORY, decide_memory, forced_reserve_mib
 from tfdash.setups.origins import Given, Origin, Setting
 from tfdash.setups.setup import Setup
 from tfdash.setups.threads import check_gpu_threads, decide_pools
-from tfdash.setups.winners import GROWTH, Winners, at_override
+from tfdash.setups.winners import Winners, at_override
 from tfdash.setups.written_fields import WrittenFields
 
 VERIFIED_ON = (2, 22)

@@ -15,7 +15,6 @@ from tfdash.setups.environment import (
 from tfdash.setups.origins import Given, Origin, Setting
 
 NO_EFFECT = "has no effect"
-GROWTH = "gpu_options.allow_growth"
 
 
 class Winners:
